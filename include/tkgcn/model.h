@@ -1,0 +1,74 @@
+/** @file
+ *  Models: creating, training, saving and loading. */
+#ifndef TKGCN_MODEL_H
+#define TKGCN_MODEL_H
+
+#include <tkgcn/config.h>
+#include <tkgcn/context.h>
+#include <tkgcn/dataset.h>
+#include <tkgcn/graph.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/** A codec, which maps a frame to a latent vector and back, and a stepper, which advances that vector.
+ *  Any number of threads may use a model through its `const` functions while no thread trains it. */
+typedef struct tkgcn_model tkgcn_model;
+
+/** Called after each training step, on the thread that called tkgcn_model_fit().
+ *  @param stage  A static name, such as "codec" or "stepper".
+ *  @param step   The steps done in this stage, from 1 to @p step_count.
+ *  @return 0 to go on, anything else to cancel. */
+typedef int32_t (*tkgcn_progress_callback)(void *user, const char *stage, int64_t step, int64_t step_count,
+                                           double loss);
+
+/** Creates the default configuration of a model. Its key `preset` selects a named recipe. */
+TKGCN_API tkgcn_status tkgcn_model_config_create(tkgcn_config **config);
+
+/** Creates an untrained model of fields with @p channel_count values at each node of @p graph.
+ *  @param config  Is copied. NULL stands for the defaults. */
+TKGCN_API tkgcn_status tkgcn_model_create(const tkgcn_context *context, const tkgcn_graph *graph,
+                                          size_t channel_count, const tkgcn_config *config,
+                                          tkgcn_model **model);
+
+/** Gives up the caller's reference. NULL is allowed. */
+TKGCN_API void tkgcn_model_release(tkgcn_model *model);
+
+/** Trains every stage on @p dataset.
+ *  @param progress  May be NULL.
+ *  @return TKGCN_ERROR_DIVERGED if the loss stops being finite; TKGCN_CANCELLED if @p progress cancels. */
+TKGCN_API tkgcn_status tkgcn_model_fit(tkgcn_model *model, const tkgcn_dataset *dataset,
+                                       tkgcn_progress_callback progress, void *user);
+
+/** Writes one safetensors file with all that a forecast needs. A file at @p path is replaced atomically. */
+TKGCN_API tkgcn_status tkgcn_model_save(const tkgcn_model *model, const char *path);
+
+/** Reads a file that tkgcn_model_save() wrote. */
+TKGCN_API tkgcn_status tkgcn_model_load(const tkgcn_context *context, const char *path, tkgcn_model **model);
+
+/** @return The number of nodes in a frame. */
+TKGCN_API size_t tkgcn_model_node_count(const tkgcn_model *model);
+
+/** @return The number of values at each node. */
+TKGCN_API size_t tkgcn_model_channel_count(const tkgcn_model *model);
+
+/** @return The fewest frames that a forecaster must observe before it can step. */
+TKGCN_API size_t tkgcn_model_shortest_prompt(const tkgcn_model *model);
+
+/** @return The time between the frames that the model was trained on, or 0 before training. */
+TKGCN_API double tkgcn_model_time_step(const tkgcn_model *model);
+
+/** @return The number of values in all the model's weights. */
+TKGCN_API size_t tkgcn_model_parameter_count(const tkgcn_model *model);
+
+/** @return The model's configuration, valid until the model is trained or released. */
+TKGCN_API const tkgcn_config *tkgcn_model_config(const tkgcn_model *model);
+
+/** @return The model's graph, valid until the model is released. */
+TKGCN_API const tkgcn_graph *tkgcn_model_graph(const tkgcn_model *model);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

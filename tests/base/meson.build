@@ -1,0 +1,1 @@
+unit_tests += {'base-services': files('test_services.c')}
