@@ -10,7 +10,8 @@ extern "C" {
 #endif
 
 /** Nodes with coordinates, the undirected edges between them, and the cells that they came from. Coordinates
- *  are `[node][3]` and are never rescaled. Nodes count from 0. Repeated edges and self-loops are dropped. */
+ *  are `[node][3]`, at most 1e30 in size, and are never rescaled. Nodes count from 0; there are fewer than
+ * 2^31 nodes and cells. Repeated edges and self-loops are dropped. */
 typedef struct tkgcn_graph tkgcn_graph;
 
 /** Creates the graph of a surface. @p triangles is `[triangle][3]`; both lengths count values. */
@@ -29,7 +30,8 @@ TKGCN_API tkgcn_status tkgcn_graph_create_from_edges(const double *points, size_
                                                      const int32_t *edges, size_t edges_length,
                                                      tkgcn_graph **graph);
 
-/** Creates a graph that joins each point to its @p neighbour_count nearest ones, and those to it. */
+/** Creates a graph that joins each point to its @p neighbour_count nearest ones, and those to it. Of two
+ *  points at the same distance, the one with the lower number is nearer. */
 TKGCN_API tkgcn_status tkgcn_graph_create_from_nearest(const double *points, size_t points_length,
                                                        size_t neighbour_count, tkgcn_graph **graph);
 
@@ -44,6 +46,39 @@ TKGCN_API size_t tkgcn_graph_node_count(const tkgcn_graph *graph);
 
 /** @return The number of undirected edges. */
 TKGCN_API size_t tkgcn_graph_edge_count(const tkgcn_graph *graph);
+
+/** @return The number of triangles or tetrahedra; 0 for a graph that has only edges. */
+TKGCN_API size_t tkgcn_graph_cell_count(const tkgcn_graph *graph);
+
+/** @return The number of nodes in a cell: 3, 4, or 0 for a graph that has only edges. */
+TKGCN_API size_t tkgcn_graph_corner_count(const tkgcn_graph *graph);
+
+/** Copies the coordinates, `[node][3]`. */
+TKGCN_API tkgcn_status tkgcn_graph_get_points(const tkgcn_graph *graph, double *points, size_t length);
+
+/** Copies the undirected edges, `[edge][2]`, each with its lower node first, in ascending order. */
+TKGCN_API tkgcn_status tkgcn_graph_get_edges(const tkgcn_graph *graph, int32_t *edges, size_t length);
+
+/** Copies the cells, `[cell][corner]`, as they were given. */
+TKGCN_API tkgcn_status tkgcn_graph_get_cells(const tkgcn_graph *graph, int32_t *cells, size_t length);
+
+/** Replaces Graclus matching by the caller's clusters on one level, for models created from now on. No other
+ *  thread may use the graph meanwhile.
+ *  @param level     0 for the graph itself. Levels are set in order, and setting one forgets the coarser
+ * ones.
+ *  @param clusters  For each node of that level, the node of the next level that it joins. Every number from
+ * 0 to the largest must occur. NULL, with a @p length of 0, returns to Graclus matching.
+ *  @return TKGCN_ERROR_STATE if the level before has no clusters of the caller's. */
+TKGCN_API tkgcn_status tkgcn_graph_set_clusters(tkgcn_graph *graph, size_t level, const int32_t *clusters,
+                                                size_t length);
+
+/** Creates the next level of the hierarchy that a model builds; call it on the result for the level after.
+ *  Nodes are paired along the shortest edges first, unless tkgcn_graph_set_clusters() says otherwise, and
+ * each coarse node lies at the centroid of its cluster.
+ *  @param neighbour_count  Joins each coarse node to that many nearest ones. 0 contracts the edges instead.
+ *  @param clusters         Receives the coarse node of each node. May be NULL, with a @p length of 0. */
+TKGCN_API tkgcn_status tkgcn_graph_coarsen(const tkgcn_graph *graph, size_t neighbour_count,
+                                           int32_t *clusters, size_t length, tkgcn_graph **coarse);
 
 #ifdef __cplusplus
 }

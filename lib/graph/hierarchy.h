@@ -3,10 +3,6 @@
 
 #include "graph/graph.h"
 
-enum {
-    TK_MOST_LEVELS = 32
-};
-
 typedef struct {
     size_t depth;                          /* the number of coarsenings */
     tkgcn_graph *graphs[TK_MOST_LEVELS];   /* [depth + 1], finest first */
