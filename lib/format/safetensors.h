@@ -36,6 +36,9 @@ typedef struct tk_archive tk_archive;
 tkgcn_status tk_archive_read(const char *path, tk_archive **archive);
 void tk_archive_free(tk_archive *archive);
 
+/* Checks the layout alone, as for a file that another program wrote. */
+tkgcn_status tk_archive_read_layout(const char *path, tk_archive **archive);
+
 /* These return NULL if there is none of that name. */
 const tk_array *tk_archive_array(const tk_archive *archive, const char *name);
 const char *tk_archive_metadatum(const tk_archive *archive, const char *key);

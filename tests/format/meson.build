@@ -1,0 +1,1 @@
+unit_tests += {'format-config': files('test_config.c'), 'format-safetensors': files('test_safetensors.c')}
