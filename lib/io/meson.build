@@ -1,0 +1,20 @@
+# The tests link this archive beside the core's.
+io_core = static_library(
+  'tkgcn-io-core',
+  files('binary.c', 'formats.c', 'mesh.c', 'npy.c', 'pts_fac.c', 'rows.c', 'series.c'),
+  include_directories: private_includes,
+  gnu_symbol_visibility: 'hidden',
+  pic: true,
+)
+
+libtkgcn_io = library(
+  'tkgcn-io',
+  objects: [io_core.extract_all_objects(recursive: true), support.extract_all_objects(recursive: true)],
+  dependencies: [tkgcn_dep, math_dep],
+  link_args: library_link_args,
+  link_depends: version_script,
+  install_rpath: '$ORIGIN',
+  version: meson.project_version(),
+  install: true,
+)
+tkgcn_io_dep = declare_dependency(link_with: libtkgcn_io, dependencies: tkgcn_dep)

@@ -1,0 +1,97 @@
+/* Cuts a text file into rows and fields, in place. */
+#include "io/rows.h"
+
+#include "base/failure.h"
+#include "base/file.h"
+#include "base/memory.h"
+
+#include <string.h>
+
+static const size_t most_bytes = (size_t)4 << 30;
+static const char byte_order_mark[] = "\xEF\xBB\xBF";
+
+/* Lines end in LF, CR LF or CR. */
+static bool ends_line(const char *at)
+{
+    return at[0] == '\n' || (at[0] == '\r' && at[1] != '\n');
+}
+
+tkgcn_status tk_rows_open(const char *path, tk_rows *rows)
+{
+    *rows = (tk_rows){.path = path};
+    TK_TRY(tk_file_read(path, most_bytes, &rows->contents, &rows->size));
+    if (strlen(rows->contents) != rows->size)
+        return TK_FAIL(TKGCN_ERROR_FORMAT,
+                       "%s holds null bytes, so it is binary or UTF-16; save it as UTF-8 text", path);
+    rows->rest = rows->contents;
+    if (strncmp(rows->rest, byte_order_mark, strlen(byte_order_mark)) == 0)
+        rows->rest += strlen(byte_order_mark);
+    size_t line_count = 1;
+    for (size_t at = 0; at < rows->size; at++)
+        line_count += ends_line(rows->contents + at);
+    rows->most_rows = line_count;
+    return TKGCN_OK;
+}
+
+void tk_rows_close(tk_rows *rows)
+{
+    tk_free(rows->contents);
+    rows->contents = NULL;
+}
+
+/* Returns the next line, terminated and without its comment. */
+static char *take_line(tk_rows *rows)
+{
+    char *line = rows->rest, *end = line + strcspn(line, "\r\n");
+    rows->rest = *end ? end + (ends_line(end) ? 1 : 2) : end;
+    rows->line++;
+    *end = '\0';
+    line[strcspn(line, "#%")] = '\0';
+    return line;
+}
+
+static bool is_separator(char letter)
+{
+    return letter == ' ' || letter == '\t' || letter == ',' || letter == ';' || letter == '"';
+}
+
+static void split(tk_rows *rows, char *line)
+{
+    if (strchr(line, ';'))
+        for (char *comma = strchr(line, ','); comma; comma = strchr(comma, ','))
+            *comma = '.';
+    bool bare_comma = false, gap = false;
+    for (char *at = line; *at;) {
+        char *start = at;
+        while (is_separator(*at))
+            at++;
+        if (!*at) {
+            *start = '\0';
+            break;
+        }
+        if (rows->field_count > 0) {
+            bare_comma |= at - start == 1 && *start == ',';
+            gap |= at - start > 1 || *start != ',';
+            *start = '\0';
+        }
+        if (rows->field_count < TK_MOST_FIELDS)
+            rows->fields[rows->field_count] = at;
+        rows->field_count++;
+        while (*at && !is_separator(*at))
+            at++;
+    }
+    rows->has_commas_and_gaps = bare_comma && gap;
+}
+
+bool tk_rows_next(tk_rows *rows)
+{
+    rows->field_count = 0;
+    while (rows->field_count == 0 && *rows->rest)
+        split(rows, take_line(rows));
+    return rows->field_count > 0;
+}
+
+void tk_rows_locate_failure(const tk_rows *rows)
+{
+    tk_prefix_message("%s: line %zu", rows->path, rows->line);
+}

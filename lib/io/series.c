@@ -1,0 +1,113 @@
+/* The series handle. */
+#include "io/formats.h"
+
+#include "base/failure.h"
+#include "base/float_state.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static tkgcn_status open_file(const char *path, tkgcn_series *series)
+{
+    TK_TRY(tk_file_format_find(path, TK_READ_SERIES, &series->format));
+    series->path = tk_duplicate(path, strlen(path) + 1, 1);
+    if (!series->path)
+        return TKGCN_ERROR_MEMORY;
+    struct stat about;
+    series->file =
+        open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK); /* a pipe must not block before its refusal */
+    if (series->file < 0 || fstat(series->file, &about) != 0)
+        return TK_FAIL(TKGCN_ERROR_IO, "cannot open %s: %m", path);
+    if (!S_ISREG(about.st_mode))
+        return TK_FAIL(TKGCN_ERROR_IO, "cannot read %s: a series must be a regular file", path);
+    series->file_size = (size_t)about.st_size;
+    tkgcn_status status = series->format->open_series(series);
+    return status == TKGCN_OK ? status : TK_FAIL_WITHIN(status, "%s", path);
+}
+
+tkgcn_status tkgcn_series_open(const char *path, tkgcn_series **series)
+{
+    TK_REQUIRE(series);
+    *series = NULL;
+    TK_REQUIRE(path);
+    tkgcn_series *opened = tk_duplicate(&(tkgcn_series){.file = -1, .shape = {1, 1, 1}}, 1, sizeof *opened);
+    tkgcn_status status = opened ? open_file(path, opened) : TKGCN_ERROR_MEMORY;
+    if (status == TKGCN_OK)
+        *series = opened;
+    else
+        tkgcn_series_release(opened);
+    return status;
+}
+
+void tkgcn_series_release(tkgcn_series *series)
+{
+    if (!series)
+        return;
+    if (series->file >= 0)
+        close(series->file);
+    tk_free(series->path);
+    tk_free(series);
+}
+
+size_t tkgcn_series_frame_count(const tkgcn_series *series)
+{
+    return series ? series->shape[0] : 0;
+}
+
+size_t tkgcn_series_node_count(const tkgcn_series *series)
+{
+    return series ? series->shape[1] : 0;
+}
+
+size_t tkgcn_series_channel_count(const tkgcn_series *series)
+{
+    return series ? series->shape[2] : 0;
+}
+
+size_t tkgcn_series_rank(const tkgcn_series *series)
+{
+    return series ? series->rank : 0;
+}
+
+tkgcn_status tkgcn_series_read(const tkgcn_series *series, size_t first, float *frames, size_t length)
+{
+    TK_REQUIRE(series);
+    TK_REQUIRE(frames);
+    TK_FLOAT_SCOPE;
+    size_t width = series->shape[1] * series->shape[2], count = length / width;
+    if (count == 0 || length % width != 0)
+        return TK_FAIL(TKGCN_ERROR_SHAPE, "%zu values are not whole frames of %zu nodes x %zu channels",
+                       length, series->shape[1], series->shape[2]);
+    if (first > series->shape[0] || count > series->shape[0] - first)
+        return TK_FAIL(TKGCN_ERROR_SHAPE, "cannot read %zu frames from frame %zu on: %s has %zu", count,
+                       first, series->path, series->shape[0]);
+    tkgcn_status status = series->format->read_frames(series, first, count, frames);
+    return status == TKGCN_OK ? status : TK_FAIL_WITHIN(status, "%s", series->path);
+}
+
+tkgcn_status tkgcn_series_check_name(const char *path)
+{
+    TK_REQUIRE(path);
+    const tk_file_format *format = NULL;
+    return tk_file_format_find(path, TK_WRITE_SERIES, &format);
+}
+
+tkgcn_status tkgcn_series_write(const char *path, const float *frames, size_t length, const size_t *shape,
+                                size_t rank)
+{
+    TK_REQUIRE(path);
+    TK_REQUIRE(frames);
+    TK_REQUIRE(shape);
+    if (rank != 2 && rank != 3)
+        return TK_FAIL(TKGCN_ERROR_SHAPE, "a series has 2 or 3 axes, not %zu", rank);
+    size_t channel_count = rank == 3 ? shape[2] : 1;
+    if (length == 0 || length > SIZE_MAX / sizeof *frames ||
+        length != tk_product(tk_product(shape[0], shape[1]), channel_count))
+        return TK_FAIL(TKGCN_ERROR_SHAPE, "cannot write %zu values as %zu frames x %zu nodes x %zu channels",
+                       length, shape[0], shape[1], channel_count);
+    const tk_file_format *format = NULL;
+    TK_TRY(tk_file_format_find(path, TK_WRITE_SERIES, &format));
+    return format->write_series(path, frames, shape, rank);
+}
