@@ -35,7 +35,8 @@ TKGCN_API tkgcn_status tkgcn_graph_create_from_edges(const double *points, size_
 TKGCN_API tkgcn_status tkgcn_graph_create_from_nearest(const double *points, size_t points_length,
                                                        size_t neighbour_count, tkgcn_graph **graph);
 
-/** Creates the built-in surface of two ventricles, in millimetres. */
+/** Creates the built-in surface of two ventricles, inside and outside: 1,094 nodes and 2,184 triangles, in
+ *  millimetres. The apex points to -z, and the right ventricle lies towards +x. */
 TKGCN_API tkgcn_status tkgcn_graph_create_ventricles(tkgcn_graph **graph);
 
 /** Gives up the caller's reference. NULL is allowed. */
