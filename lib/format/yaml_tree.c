@@ -13,6 +13,8 @@ enum {
     MOST_EVENTS = 250000,
 };
 
+static const char no_break_space[] = "\xC2\xA0"; /* comes with text that is copied from a web page */
+
 typedef struct {
     yaml_parser_t parser;
     yaml_event_t event;
@@ -61,10 +63,16 @@ static tkgcn_status syntax_failure(const reader *in)
     size_t line = parser->problem_mark.line + 1;
     if (is_indented_by_tab(in, line))
         return TK_FAIL(TKGCN_ERROR_CONFIG, "line %zu: YAML is indented with spaces, not tabs", line);
-    if (parser->context)
+    const char *hard_space = memmem(in->text, in->length, no_break_space, strlen(no_break_space));
+    size_t hard_line = hard_space ? line_of_byte(in, (size_t)(hard_space - in->text)) : 0;
+    if (hard_space && (hard_line == line || hard_line + 1 == line))
+        return TK_FAIL(TKGCN_ERROR_CONFIG, "line %zu: YAML needs a plain space, not a no-break one (U+00A0)",
+                       hard_line);
+    if (parser->context && parser->context_mark.line + 1 != line)
         return TK_FAIL(TKGCN_ERROR_CONFIG, "line %zu: %s %s that starts on line %zu", line, parser->problem,
                        parser->context, parser->context_mark.line + 1);
-    return TK_FAIL(TKGCN_ERROR_CONFIG, "line %zu: %s", line, parser->problem);
+    return TK_FAIL(TKGCN_ERROR_CONFIG, "line %zu: not valid YAML at column %zu: %s", line,
+                   parser->problem_mark.column + 1, parser->problem);
 }
 
 static tkgcn_status advance(reader *in)

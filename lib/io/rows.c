@@ -39,6 +39,13 @@ void tk_rows_close(tk_rows *rows)
     rows->contents = NULL;
 }
 
+/* Such as #N/A, #DIV/0! or #NAME?. As a comment, it would drop its row without a word. */
+static bool is_spreadsheet_error(const char *at)
+{
+    char after = at[strspn(at, "#/0ABCDEFGHIJKLMNOPQRSTUVWXYZ")];
+    return *at == '#' && (after == '!' || after == '?' || strncmp(at, "#N/A", 4) == 0) && at[1] != after;
+}
+
 /* Returns the next line, terminated and without its comment. */
 static char *take_line(tk_rows *rows)
 {
@@ -46,7 +53,9 @@ static char *take_line(tk_rows *rows)
     rows->rest = *end ? end + (ends_line(end) ? 1 : 2) : end;
     rows->line++;
     *end = '\0';
-    line[strcspn(line, "#%")] = '\0';
+    char *comment = line + strcspn(line, "#%");
+    if (!is_spreadsheet_error(comment))
+        *comment = '\0';
     return line;
 }
 

@@ -148,6 +148,8 @@ static void bad_yaml_names_its_line_and_changes_nothing(void **state)
         {"---\ncodec.latent: 3", "line 3: a second YAML document"},
         {"# caf\xE9 noir", "line 2: invalid"},
         {"codec.latent: \"3\\0\"", "null character"},
+        {"preset:\xC2\xA0usual\ncodec: {}", "line 2: YAML needs a plain space"},
+        {"```", "line 2: not valid YAML at column 1"},
         {"[a]: 1", "a key must be a word"},
     };
     for (size_t i = 0; i < TK_COUNT(cases); i++) {

@@ -81,6 +81,8 @@ static void a_bad_row_is_named_with_its_line(void **state)
         {points, "\n", "holds no triangles"},
         {points, "0 1 2\n", "mesh.fac: line 1: there is no node 0"},
         {points, "1 2 3\n2 3 5\n", "mesh.pts count from 1 to 4"},
+        {points, "#N/A 2 3\n2 4 3\n", "line 1: '#N/A' is not"},
+        {points, "1 2 3\n#DIV/0! 4 3\n", "line 2: '#DIV/0!' is not"},
         {points, "1 2 2.5\n", "no node 2.5"},
     };
     for (size_t i = 0; i < TK_COUNT(cases); i++) {
