@@ -225,6 +225,14 @@ size_t tkgcn_graph_corner_count(const tkgcn_graph *graph)
     return graph ? graph->corner_count : 0;
 }
 
+size_t tk_graph_find_edge(const tkgcn_graph *graph, int32_t node, int32_t other)
+{
+    size_t edge = graph->offsets[node];
+    for (size_t count = tk_graph_degree(graph, (size_t)node); count > 1; count -= count / 2)
+        edge += graph->neighbours[edge + count / 2] <= other ? count / 2 : 0;
+    return edge;
+}
+
 void tk_graph_list_edges(const tkgcn_graph *graph, int32_t *edges)
 {
     for (int32_t node = 0; (size_t)node < graph->node_count; node++)

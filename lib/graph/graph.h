@@ -58,6 +58,9 @@ static inline tk_point tk_graph_point(const tkgcn_graph *graph, size_t node)
 
 tkgcn_graph *tk_graph_retain(const tkgcn_graph *graph);
 
+/* The index into `neighbours` of the edge from `node` to `other`, which must exist. */
+size_t tk_graph_find_edge(const tkgcn_graph *graph, int32_t node, int32_t other);
+
 /* Writes each undirected edge once, as [edge][2]. */
 void tk_graph_list_edges(const tkgcn_graph *graph, int32_t *edges);
 

@@ -30,8 +30,8 @@ static double myocardium(tk_point at)
     const double base = 12;
     double left = ellipsoid(at, 0, (tk_point){31, 31, 70});
     double left_cavity = ellipsoid(at, 0, (tk_point){20, 20, 57});
-    double right = ellipsoid(at, 24, (tk_point){37, 33, 55});
-    double right_cavity = common(ellipsoid(at, 24, (tk_point){29, 25, 45}), -left, 8);
+    double right = ellipsoid(at, 17, (tk_point){49, 32, 58});
+    double right_cavity = common(ellipsoid(at, 17, (tk_point){41, 24, 48}), -left, 8);
     double outside = -common(-left, -right, 2);
     return common(fmax(outside, -fmin(left_cavity, right_cavity)), at.z - base, 6);
 }
@@ -41,6 +41,6 @@ tkgcn_status tkgcn_graph_create_ventricles(tkgcn_graph **graph)
     TK_FLOAT_SCOPE;
     TK_REQUIRE(graph);
     *graph = NULL;
-    static const tk_solid ventricles = {myocardium, {-36.3, -51.1, -76.7}, 26, 4.2};
+    static const tk_solid ventricles = {myocardium, {-36.3, -51.1, -76.7}, 27, 4.2};
     return tk_graph_create_isosurface(&ventricles, NODE_COUNT, graph);
 }

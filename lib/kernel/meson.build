@@ -1,5 +1,6 @@
 # Each of these is compiled once per instruction set.
 kernel_sources = files()
+kernel_sources += files('tissue.c')
 
 isa_flags = {'baseline': []}
 if host_machine.cpu_family() == 'x86_64'

@@ -49,7 +49,7 @@ static void the_ventricles_are_a_closed_surface_of_even_triangles(void **state)
         assert_close(tk_length(a), 6.25, 2.75);
         assert_close(acos(tk_inner(tk_unit(a), tk_unit(b))) * 180 / M_PI, 65, 35);
     }
-    assert_close(enclosed_volume(graph), 166000, 2000);
+    assert_close(enclosed_volume(graph), 171000, 2000);
     tkgcn_graph_release(graph);
 }
 
