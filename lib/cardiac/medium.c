@@ -61,8 +61,9 @@ static float with_place(float rate, uint32_t place, uint32_t window)
     return rate;
 }
 
-/* Each column starts its window at the lowest neighbour that is left. Returns the number of columns, and only
- * counts them if `weights` is NULL. */
+/* Each column starts its window at the slice of the lowest neighbour that is left: aligned loads gain more
+ * than the few extra columns cost. Returns the number of columns, and only counts them if `weights` is NULL.
+ */
 static size_t pack_slice(const tk_tissue_kernels *kernels, const sorted_rows *rows, size_t slice,
                          int32_t *windows, float *weights)
 {
@@ -76,6 +77,7 @@ static size_t pack_slice(const tk_tissue_kernels *kernels, const sorted_rows *ro
                 first = tk_min(first, (size_t)rows->neighbours[next[lane]]);
         if (first == SIZE_MAX)
             return column;
+        first -= first % lanes;
         for (size_t lane = 0; lane < lanes; lane++) {
             size_t place = next[lane] < ends[lane] ? (size_t)rows->neighbours[next[lane]] - first : SIZE_MAX;
             if (place >= kernels->window)

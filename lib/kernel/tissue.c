@@ -29,6 +29,13 @@ INLINE vector pick(const float *window, const float *weights)
 #endif
 }
 
+/* Differences keep a uniform voltage exactly uniform, however the weights are rounded. */
+INLINE vector flow(const tk_tissue *tissue, size_t column, vector voltage)
+{
+    const float *weights = tissue->weights + column * LANES;
+    return load(weights) * (pick(tissue->voltage + tissue->windows[column], weights) - voltage);
+}
+
 static void step(const tk_tissue *tissue, size_t first_slice, size_t end_slice)
 {
     /* A copy, which no store can alias. */
@@ -37,11 +44,16 @@ static void step(const tk_tissue *tissue, size_t first_slice, size_t end_slice)
     for (size_t slice = first_slice; slice < end_slice; slice++) {
         size_t node = slice * LANES;
         vector u = load(in.voltage + node), v = load(in.recovery + node), inflow = load(in.current + node);
-        /* Differences keep a uniform voltage exactly uniform, however the weights are rounded. */
-        for (size_t end = in.columns[slice + 1]; column < end; column++) {
-            const float *weights = in.weights + column * LANES;
-            inflow += load(weights) * (pick(in.voltage + in.windows[column], weights) - u);
+        /* Two sums, since one would wait on itself. */
+        vector more = {0};
+        size_t end = in.columns[slice + 1];
+        for (; column + 1 < end; column += 2) {
+            inflow += flow(&in, column, u);
+            more += flow(&in, column + 1, u);
         }
+        if (column < end)
+            inflow += flow(&in, column++, u);
+        inflow += more;
         vector du = inflow + u * (in.k * (u - in.a) * (1 - u) - v);
         vector dv = (in.e0 + in.mu1 * v / (u + in.mu2)) * (in.k * u * (in.a + 1 - u) - v);
         store(in.next + node, u + in.time_step * du);
