@@ -1,6 +1,5 @@
 # Each of these is compiled once per instruction set.
-kernel_sources = files()
-kernel_sources += files('tissue.c')
+kernel_sources = files('array.c', 'dense.c', 'field.c', 'tissue.c')
 
 isa_flags = {'baseline': []}
 if host_machine.cpu_family() == 'x86_64'
@@ -10,7 +9,7 @@ if host_machine.cpu_family() == 'x86_64'
   }
 endif
 
-foreach isa, flags : kernel_sources.length() > 0 ? isa_flags : {}
+foreach isa, flags : isa_flags
   core_objects += static_library(
     'tkgcn-' + isa,
     kernel_sources,
