@@ -1,0 +1,17 @@
+core_sources += files(
+  'attention.c',
+  'catalog.c',
+  'convolution.c',
+  'history.c',
+  'koopman.c',
+  'layout.c',
+  'linear.c',
+  'newest.c',
+  'normalize.c',
+  'plan.c',
+  'pool.c',
+  'positions.c',
+  'squared_error.c',
+  'stencil.c',
+  'tape.c',
+)
