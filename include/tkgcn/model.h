@@ -35,7 +35,8 @@ TKGCN_API tkgcn_status tkgcn_model_create(const tkgcn_context *context, const tk
 /** Gives up the caller's reference. NULL is allowed. */
 TKGCN_API void tkgcn_model_release(tkgcn_model *model);
 
-/** Trains every stage on @p dataset.
+/** Trains every stage on @p dataset. A cancelled call keeps its work: another on the same frames, also after
+ *  saving and loading, ends with the bits of an unbroken one. A trained model goes on from its weights.
  *  @param progress  May be NULL.
  *  @return TKGCN_ERROR_DIVERGED if the loss stops being finite; TKGCN_CANCELLED if @p progress cancels. */
 TKGCN_API tkgcn_status tkgcn_model_fit(tkgcn_model *model, const tkgcn_dataset *dataset,
@@ -67,6 +68,24 @@ TKGCN_API const tkgcn_config *tkgcn_model_config(const tkgcn_model *model);
 
 /** @return The model's graph, valid until the model is released. */
 TKGCN_API const tkgcn_graph *tkgcn_model_graph(const tkgcn_model *model);
+
+/** @return The static name of a stage of training, or NULL past the last one. Stages count from 0. */
+TKGCN_API const char *tkgcn_model_stage_name(const tkgcn_model *model, size_t stage);
+
+/** @return The name of a weight, valid until the model is trained or released, or NULL past the last one. */
+TKGCN_API const char *tkgcn_model_weight_name(const tkgcn_model *model, size_t index);
+
+/** Gets the shape of a weight. Those of dense layers are `[input][output]`. */
+TKGCN_API tkgcn_status tkgcn_model_weight_shape(const tkgcn_model *model, const char *name, size_t *rows,
+                                                size_t *columns);
+
+/** Copies a weight's values. */
+TKGCN_API tkgcn_status tkgcn_model_get_weight(const tkgcn_model *model, const char *name, float *values,
+                                              size_t length);
+
+/** Replaces a weight's values. */
+TKGCN_API tkgcn_status tkgcn_model_set_weight(tkgcn_model *model, const char *name, const float *values,
+                                              size_t length);
 
 #ifdef __cplusplus
 }

@@ -10,6 +10,7 @@
 #include <tkgcn/graph.h>
 #include <tkgcn/metrics.h>
 #include <tkgcn/model.h>
+#include <tkgcn/optimizer.h>
 #include <tkgcn/simulator.h>
 #include <tkgcn/status.h>
 

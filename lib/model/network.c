@@ -1,0 +1,126 @@
+/* Pairs a codec with a stepper. */
+#include "model/network.h"
+
+#include "base/failure.h"
+
+static const tk_codec *const codecs[] = {
+    [TK_CODEC_GRAPH] = &tk_graph_codec,
+};
+
+static const tk_stepper *const steppers[] = {
+    [TK_STEPPER_TRANSFORMER] = &tk_transformer_stepper,
+};
+
+tk_tensor *tk_koopman_matrix(tk_tape *tape, const tk_network *network)
+{
+    return tk_tape_weight(tape, "koopman", "matrix",
+                          (tk_weight_form){network->latent, network->latent, TK_IDENTITY, .size = 1});
+}
+
+static void declare_scaler(tk_tape *tape, const char *layer, size_t length)
+{
+    tk_tape_weight(tape, layer, "offset", (tk_weight_form){1, length, .size = 0, .fixed = true});
+    tk_tape_weight(tape, layer, "scale", (tk_weight_form){1, length, .size = 1, .fixed = true});
+}
+
+/* The forward passes are the only statement of which weights exist, so build them once without running them.
+ */
+static tkgcn_status collect_weights(tk_network *network)
+{
+    tk_tape tape;
+    tk_tape_start(&tape, &(tkgcn_context){.threads = 1}, &network->catalog, false);
+    declare_scaler(&tape, "frame", network->frame_length);
+    declare_scaler(&tape, "latent", network->latent);
+    tk_tensor *frame = tk_tape_tensor(&tape, 1, network->frame_length, TK_LASTING);
+    tk_tensor *latent = network->codec->encode(&tape, network, frame);
+    network->codec->decode(&tape, network, latent);
+    tk_koopman_matrix(&tape, network);
+    network->stepper->stream(&tape, network, latent);
+    tkgcn_status status = tape.status == TKGCN_OK && tape.arena.failed ? TKGCN_ERROR_MEMORY : tape.status;
+    tk_tape_free(&tape);
+    tk_catalog_seal(&network->catalog);
+    return status;
+}
+
+static tkgcn_status assemble(tk_network *network, const tkgcn_config *config, size_t channel_count)
+{
+    network->node_count = network->hierarchy.graphs[0]->node_count;
+    network->channel_count = channel_count;
+    network->frame_length = tk_product(network->node_count, channel_count);
+    if (channel_count == 0 || network->frame_length > INT32_MAX)
+        return TK_FAIL(TKGCN_ERROR_SHAPE, "%zu nodes x %zu channels: a frame must hold from 1 to %d values",
+                       network->node_count, channel_count, INT32_MAX);
+    TK_TRY(tk_config_adopt(&tk_model_schema, config, &network->config));
+    const tk_settings *settings = network->settings = tk_config_values(network->config);
+    TK_TRY(tk_settings_check(settings));
+    network->codec = codecs[settings->codec.kind];
+    network->stepper = steppers[settings->stepper.kind];
+    TK_TRY(tk_hierarchy_deepen(&network->hierarchy, network->codec->depth(settings),
+                               (size_t)settings->codec.neighbours));
+    TK_TRY(network->codec->prepare(network));
+    return collect_weights(network);
+}
+
+tkgcn_status tk_network_create(const tkgcn_config *config, tk_hierarchy *hierarchy, size_t channel_count,
+                               tk_network **network)
+{
+    *network = tk_allocate(1, sizeof **network);
+    if (!*network) {
+        tk_hierarchy_free(hierarchy);
+        return TKGCN_ERROR_MEMORY;
+    }
+    (*network)->hierarchy = *hierarchy;
+    tkgcn_status status = assemble(*network, config, channel_count);
+    if (status != TKGCN_OK) {
+        tk_network_release(*network);
+        *network = NULL;
+    }
+    return status;
+}
+
+tk_network *tk_network_retain(const tk_network *network)
+{
+    tk_retain(&network->references);
+    return (tk_network *)network;
+}
+
+void tk_network_release(tk_network *network)
+{
+    if (!network || !tk_drop(&network->references))
+        return;
+    tk_catalog_free(&network->catalog);
+    tk_hierarchy_free(&network->hierarchy);
+    tkgcn_config_release(network->config);
+    tk_arena_free(&network->arena);
+    tk_free(network);
+}
+
+/* A scaler's scale follows its offset in the flat weights. */
+static tk_scaler scaler_at(const tk_network *network, const float *weights, const char *name)
+{
+    const tk_weight *weight = tk_catalog_find(&network->catalog, name);
+    float *offset = (float *)weights + weight->offset;
+    return (tk_scaler){offset, offset + weight->form.columns, weight->form.columns};
+}
+
+tk_scaler tk_frame_scaler(const tk_network *network, const float *weights)
+{
+    return scaler_at(network, weights, "frame.offset");
+}
+
+tk_scaler tk_latent_scaler(const tk_network *network, const float *weights)
+{
+    return scaler_at(network, weights, "latent.offset");
+}
+
+void tk_scaler_apply(const tk_tape *tape, tk_scaler scaler, float *target, const float *source, size_t rows)
+{
+    for (size_t at = 0; at < rows * scaler.length; at += scaler.length)
+        tape->array->standardize(target + at, source + at, scaler.offset, scaler.scale, scaler.length);
+}
+
+void tk_scaler_undo(const tk_tape *tape, tk_scaler scaler, float *target, const float *source, size_t rows)
+{
+    for (size_t at = 0; at < rows * scaler.length; at += scaler.length)
+        tape->array->restore(target + at, source + at, scaler.offset, scaler.scale, scaler.length);
+}

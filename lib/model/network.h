@@ -1,0 +1,72 @@
+/* The part of a model that never changes: its settings, geometry, codec, stepper and the catalog of weights.
+ */
+#pragma once
+
+#include "base/number.h"
+#include "model/settings.h"
+#include "nn/field.h"
+#include "nn/sequence.h"
+
+typedef struct tk_network tk_network;
+
+/* A forward pass that maps each row of `input` to a row of its result. */
+typedef tk_tensor *tk_pass(tk_tape *tape, const tk_network *network, tk_tensor *input);
+
+typedef struct {
+    size_t (*depth)(const tk_settings *settings); /* of the hierarchy that it needs */
+    tkgcn_status (*prepare)(tk_network *network); /* sets the latent length, and builds any stencils */
+    tk_pass *encode, *decode;
+} tk_codec;
+
+typedef struct {
+    size_t (*shortest_prompt)(const tk_settings *settings);
+    tk_pass *stream;  /* from one latent to the next; what it needs of earlier ones is the tape's state */
+    tk_pass *windows; /* the same for every position of whole windows, for training */
+} tk_stepper;
+
+struct tk_network {
+    tk_references references;
+    tk_arena arena;
+    tkgcn_config *config;
+    const tk_settings *settings;
+    const tk_codec *codec;
+    const tk_stepper *stepper;
+    size_t node_count, channel_count, frame_length, latent;
+    tk_hierarchy hierarchy;
+    tk_level levels[TK_MOST_LEVELS];
+    tk_stencil down[TK_MOST_LEVELS], up[TK_MOST_LEVELS]; /* by the level of their output */
+    tk_catalog catalog;
+};
+
+extern const tk_codec tk_graph_codec;
+extern const tk_stepper tk_transformer_stepper;
+
+/* Takes over `hierarchy`, also on failure, and deepens it as far as the codec needs. */
+tkgcn_status tk_network_create(const tkgcn_config *config, tk_hierarchy *hierarchy, size_t channel_count,
+                               tk_network **network);
+tk_network *tk_network_retain(const tk_network *network);
+void tk_network_release(tk_network *network);
+
+/* K, as [next][current]. */
+tk_tensor *tk_koopman_matrix(tk_tape *tape, const tk_network *network);
+
+/* Value = offset + scale x standardized value, for each value of a frame or of a latent vector. */
+typedef struct {
+    float *offset, *scale;
+    size_t length;
+} tk_scaler;
+
+tk_scaler tk_frame_scaler(const tk_network *network, const float *weights);
+tk_scaler tk_latent_scaler(const tk_network *network, const float *weights);
+
+void tk_scaler_apply(const tk_tape *tape, tk_scaler scaler, float *target, const float *source, size_t rows);
+void tk_scaler_undo(const tk_tape *tape, tk_scaler scaler, float *target, const float *source, size_t rows);
+
+/* "part.index.layer", for as long as the enclosing block lasts. */
+#define TK_LAYER(part, index, layer) tk_layer_name((char[TK_NAME_SIZE]){0}, (part), (index), (layer))
+
+static inline const char *tk_layer_name(char *name, const char *part, size_t index, const char *layer)
+{
+    tk_format(name, TK_NAME_SIZE, "%s.%zu.%s", part, index, layer);
+    return name;
+}
