@@ -1,0 +1,21 @@
+tkgcn_command = executable(
+  'tkgcn',
+  files(
+    'arguments.c',
+    'config.c',
+    'evaluate.c',
+    'forecast.c',
+    'frames.c',
+    'info.c',
+    'main.c',
+    'output.c',
+    'progress.c',
+    'report.c',
+    'session.c',
+    'simulate.c',
+    'train.c',
+  ),
+  dependencies: [tkgcn_io_dep, math_dep],
+  install_rpath: get_option('prefix') / get_option('libdir'),
+  install: true,
+)

@@ -1,0 +1,165 @@
+/* Parses a command's options, and prints their help. */
+#include "arguments.h"
+
+#include <errno.h>
+#include <getopt.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    OPERAND_CODE = 1,        /* what getopt_long returns for a word that is no option */
+    FIRST_OPTION_CODE = 256, /* past every short option */
+    MOST_THREADS = 1024,
+    HELP_COLUMN = 20,
+};
+
+static const struct {
+    const char *name, *value; /* a flag has no value */
+} options[OPTION_COUNT] = {
+    [OPTION_MESH] = {"mesh", "MESH"},
+    [OPTION_SERIES] = {"series", "SERIES"},
+    [OPTION_FORECAST] = {"forecast", "FILE"},
+    [OPTION_FRAMES] = {"frames", "A:B"},
+    [OPTION_HORIZON] = {"horizon", "H"},
+    [OPTION_DT] = {"dt", "STEP"},
+    [OPTION_PROTOCOL] = {"protocol", "1|2|3"},
+    [OPTION_PRESET] = {"preset", "NAME"},
+    [OPTION_CONFIG] = {"config", "FILE"},
+    [OPTION_SET] = {"set", "KEY=VALUE"},
+    [OPTION_SEED] = {"seed", "N"},
+    [OPTION_THREADS] = {"threads", "N"},
+    [OPTION_JSON] = {"json", NULL},
+    [OPTION_OUT] = {"out", "FILE"},
+    [OPTION_HELP] = {"help", NULL},
+};
+
+const char mesh_help[] = "a mesh file, or 'builtin' for the generated ventricles",
+           set_help[] = "set one key, over all other settings; may be repeated",
+           threads_help[] = "how many threads to use (default: OMP_NUM_THREADS, or every core)",
+           json_help[] = "print the result as JSON";
+
+const char *option_name(option_id id)
+{
+    return options[id].name;
+}
+
+static const char *help_of(const command *chosen, int id)
+{
+    return id == OPTION_HELP ? "print this help" : chosen->options[id].help;
+}
+
+void print_command_help(const command *chosen)
+{
+    printf("Usage: tkgcn %s\n\n%s\n\nOptions:\n", chosen->usage, chosen->details);
+    for (int id = 0; id < OPTION_COUNT; id++)
+        if (help_of(chosen, id)) {
+            int width = printf("  --%s %s", options[id].name, options[id].value ? options[id].value : "");
+            printf("%*s%s\n", HELP_COLUMN - width, "", help_of(chosen, id));
+        }
+}
+
+/* Reads the digits at `text`, if any. Returns what follows them, or `text` if the number is too large. */
+static const char *read_count(const char *text, size_t *count)
+{
+    if (*text < '0' || *text > '9')
+        return text;
+    char *end = NULL;
+    errno = 0;
+    *count = strtoul(text, &end, 10);
+    return errno ? text : end;
+}
+
+static outcome parse_count(const arguments *given, option_id id, size_t low, size_t high, size_t *count)
+{
+    const char *text = given->text[id];
+    if (text && (*read_count(text, count) || *count < low || *count > high))
+        return FAIL(MISUSE, "--%s must be an integer from %zu to %zu, but is '%s'", options[id].name, low,
+                    high, text);
+    return SUCCESS;
+}
+
+static outcome parse_frames(const char *text, frame_range *frames)
+{
+    const char *colon = read_count(text, &frames->first);
+    if (*colon != ':' || *read_count(colon + 1, &frames->end))
+        return FAIL(MISUSE, "--frames must be A:B, as in 0:1200 for frames 0 to 1199, but is '%s'", text);
+    if (colon[1] && frames->end <= frames->first)
+        return FAIL(MISUSE, "--frames %s holds no frame: A:B stands for frames A to B-1", text);
+    return SUCCESS;
+}
+
+static outcome parse_numbers(arguments *given)
+{
+    TRY(parse_count(given, OPTION_HORIZON, 1, INT32_MAX, &given->horizon));
+    TRY(parse_count(given, OPTION_THREADS, 0, MOST_THREADS, &given->threads));
+    const char *step = given->text[OPTION_DT];
+    if (step) {
+        char *end = NULL;
+        given->time_step = strtod(step, &end);
+        if (*end || !isnormal(given->time_step) || given->time_step < 0)
+            return FAIL(MISUSE, "--dt must be a positive number, but is '%s'", step);
+    }
+    return given->text[OPTION_FRAMES] ? parse_frames(given->text[OPTION_FRAMES], &given->frames) : SUCCESS;
+}
+
+static outcome take_operand(const command *chosen, const char *word, arguments *given)
+{
+    if (!chosen->operand || given->operand)
+        return FAIL(MISUSE, "%s does not expect the argument '%s'", chosen->name, word);
+    given->operand = word;
+    return SUCCESS;
+}
+
+static outcome take_option(int id, const char *value, arguments *given)
+{
+    if (options[id].value && (!value || !*value || strncmp(value, "--", 2) == 0))
+        return FAIL(MISUSE, "--%s needs a value: --%s %s", options[id].name, options[id].name,
+                    options[id].value);
+    if (id == OPTION_SET)
+        given->assignments[given->assignment_count++] = value;
+    else if (options[id].value && given->text[id])
+        return FAIL(MISUSE, "--%s is given twice: '%s' and '%s'", options[id].name, given->text[id], value);
+    given->text[id] = value ? value : "";
+    return SUCCESS;
+}
+
+static outcome take_words(const command *chosen, int count, char **words, arguments *given)
+{
+    struct option known[OPTION_COUNT + 1] = {0}, *next = known;
+    for (int id = 0; id < OPTION_COUNT; id++)
+        if (help_of(chosen, id))
+            *next++ = (struct option){options[id].name, options[id].value ? required_argument : no_argument,
+                                      NULL, FIRST_OPTION_CODE + id};
+    for (int code = 0, at = optind; (code = getopt_long(count, words, "-:h", known, NULL)) != -1; at = optind)
+        if (code == OPERAND_CODE)
+            TRY(take_operand(chosen, optarg, given));
+        else if (code == 'h')
+            TRY(take_option(OPTION_HELP, NULL, given));
+        else if (code == ':')
+            TRY(take_option(optopt - FIRST_OPTION_CODE, NULL, given));
+        else if (code == '?')
+            return FAIL(MISUSE, "%s has no option '%s'", chosen->name, words[at]);
+        else
+            TRY(take_option(code - FIRST_OPTION_CODE, optarg, given));
+    for (int at = optind; at < count; at++)
+        TRY(take_operand(chosen, words[at], given));
+    return SUCCESS;
+}
+
+outcome parse_arguments(const command *chosen, int count, char **words, arguments *given)
+{
+    *given = (arguments){.assignments = calloc((size_t)count, sizeof *given->assignments)};
+    if (!given->assignments)
+        return FAIL(FAILURE, "out of memory");
+    TRY(take_words(chosen, count, words, given));
+    if (given->text[OPTION_HELP])
+        return SUCCESS;
+    if (chosen->operand && !chosen->operand_is_optional && !given->operand)
+        return FAIL(MISUSE, "%s needs %s", chosen->name, chosen->operand);
+    for (int id = 0; id < OPTION_COUNT; id++)
+        if (chosen->options[id].required && !given->text[id])
+            return FAIL(MISUSE, "%s needs --%s %s", chosen->name, options[id].name, options[id].value);
+    return parse_numbers(given);
+}

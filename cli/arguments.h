@@ -1,0 +1,70 @@
+/* The options that commands share, and what a command declares about itself. */
+#pragma once
+
+#include "report.h"
+
+#include <stdbool.h>
+
+/* In the order of --help. */
+typedef enum {
+    OPTION_MESH,
+    OPTION_SERIES,
+    OPTION_FORECAST,
+    OPTION_FRAMES,
+    OPTION_HORIZON,
+    OPTION_DT,
+    OPTION_PROTOCOL,
+    OPTION_PRESET,
+    OPTION_CONFIG,
+    OPTION_SET,
+    OPTION_SEED,
+    OPTION_THREADS,
+    OPTION_JSON,
+    OPTION_OUT,
+    OPTION_HELP,
+    OPTION_COUNT,
+} option_id;
+
+/* Frames `first` to `end - 1`. An `end` of 0 was left open. */
+typedef struct {
+    size_t first, end;
+} frame_range;
+
+typedef struct {
+    const char *operand;
+    const char *text[OPTION_COUNT]; /* NULL if it was not given, empty for a flag */
+    const char **assignments;       /* every --set, in order */
+    size_t assignment_count;
+
+    /* The numeric options; 0 where not given. */
+    frame_range frames;
+    size_t horizon, threads;
+    double time_step;
+} arguments;
+
+typedef struct session session;
+
+typedef struct {
+    const char *name, *summary;
+    const char *usage;   /* what follows "tkgcn " */
+    const char *details; /* for --help */
+    const char *operand; /* its name, or NULL if there is none */
+    bool operand_is_optional;
+    struct {
+        const char *help; /* NULL if the command does not take this option */
+        bool required;
+    } options[OPTION_COUNT];
+    outcome (*run)(session *work, const arguments *given);
+} command;
+
+extern const command simulate_command, train_command, forecast_command, evaluate_command, info_command,
+    config_command;
+
+/* The help of the options that mean the same to every command. */
+extern const char mesh_help[], set_help[], threads_help[], json_help[];
+
+/* `words[0]` is the command's name. The caller frees `given->assignments`, also after a failure. */
+outcome parse_arguments(const command *chosen, int count, char **words, arguments *given);
+
+const char *option_name(option_id id);
+void print_command_help(const command *chosen);

@@ -1,0 +1,31 @@
+/* tkgcn config: the reference of the settings. */
+#include "session.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static outcome describe(session *work, const arguments *given)
+{
+    if (strcmp(given->operand, "model") == 0)
+        CHECK(tkgcn_model_config_create(&work->config));
+    else if (strcmp(given->operand, "simulator") == 0)
+        CHECK(tkgcn_simulator_config_create(&work->config));
+    else
+        return FAIL(MISUSE, "config needs 'model' or 'simulator', but got '%s'", given->operand);
+    size_t length = 0;
+    CHECK(tkgcn_config_describe(work->config, NULL, 0, &length));
+    TRY(reserve_text(work, length));
+    CHECK(tkgcn_config_describe(work->config, work->text, length + 1, NULL));
+    fputs(work->text, stdout);
+    return SUCCESS;
+}
+
+const command config_command = {
+    .name = "config",
+    .summary = "list the keys of a model's or a simulator's settings",
+    .usage = "config model|simulator",
+    .details = "Prints every key that --config and --set take, with its default, its range\n"
+               "and its meaning, and every preset, as Markdown.",
+    .operand = "'model' or 'simulator'",
+    .run = describe,
+};

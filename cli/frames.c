@@ -1,0 +1,110 @@
+/* Frames of a series: checked against a mesh, read, and forecast. */
+#include "frames.h"
+
+#include "progress.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum {
+    FORECAST_CHUNK = 512 /* frames between reports of progress: enough to decode in full batches */
+};
+
+static const char *likely_cause(const tkgcn_series *series, size_t node_count)
+{
+    if (tkgcn_series_node_count(series) == node_count)
+        return "it holds other variables";
+    if (tkgcn_series_frame_count(series) == node_count)
+        return "it seems to be saved as node x frame, so transpose it";
+    if (tkgcn_series_rank(series) == 3 && tkgcn_series_channel_count(series) == node_count)
+        return "it seems to have its nodes on the last axis, so move them to the second";
+    return "it seems to belong to another mesh";
+}
+
+outcome check_shape(const tkgcn_series *series, const char *path, const char *owner, size_t node_count,
+                    size_t channel_count)
+{
+    size_t nodes = tkgcn_series_node_count(series), channels = tkgcn_series_channel_count(series);
+    if (nodes == node_count && (channel_count == 0 || channels == channel_count))
+        return SUCCESS;
+    char held[40] = "", needed[40] = "";
+    if (tkgcn_series_rank(series) == 3)
+        snprintf(held, sizeof held, " x %zu channels", channels);
+    if (channel_count > 1 || (channel_count == 1 && channels > 1))
+        snprintf(needed, sizeof needed, " x %zu channels", channel_count);
+    return FAIL(FAILURE, "%s is %zu frames x %zu nodes%s, but %s has %zu nodes%s; %s", path,
+                tkgcn_series_frame_count(series), nodes, held, owner, node_count, needed,
+                likely_cause(series, node_count));
+}
+
+outcome resolve_range(const tkgcn_series *series, const char *path, frame_range *range)
+{
+    size_t frame_count = tkgcn_series_frame_count(series);
+    if (range->first >= frame_count || range->end > frame_count)
+        return FAIL(FAILURE, "--frames asks for frame %zu, but %s has %zu frames, 0:%zu",
+                    range->end ? range->end - 1 : range->first, path, frame_count, frame_count);
+    if (range->end == 0)
+        range->end = frame_count;
+    return SUCCESS;
+}
+
+size_t frame_length(const tkgcn_series *series)
+{
+    return tkgcn_series_node_count(series) * tkgcn_series_channel_count(series);
+}
+
+outcome allocate_frames(size_t frame_count, size_t length, float **frames)
+{
+    free(*frames);
+    *frames = calloc(frame_count, length * sizeof **frames);
+    return *frames ? SUCCESS
+                   : FAIL(FAILURE, "out of memory for %zu frames of %zu values", frame_count, length);
+}
+
+outcome read_frames(const tkgcn_series *series, const char *path, frame_range range, float **frames)
+{
+    size_t length = frame_length(series), count = range.end - range.first;
+    TRY(allocate_frames(count, length, frames));
+    CHECK(tkgcn_series_read(series, range.first, *frames, count * length));
+    for (size_t i = 0; i < count * length; i++)
+        if (!isfinite((*frames)[i]))
+            return FAIL(FAILURE, "%s: frame %zu, node %zu is %s", path, range.first + i / length,
+                        i % length / tkgcn_series_channel_count(series),
+                        isnan((*frames)[i]) ? "NaN, not a finite number"
+                                            : "infinite, or too large for a 32-bit float");
+    return SUCCESS;
+}
+
+outcome load_model_and_series(session *work, const arguments *given)
+{
+    const char *path = given->text[OPTION_SERIES];
+    CHECK(tkgcn_series_open(path, &work->series));
+    if (tkgcn_file_kind_of(given->operand) != TKGCN_FILE_UNKNOWN)
+        return FAIL(MISUSE, "%s has the name of a mesh or a series, but MODEL is a file that train wrote",
+                    given->operand);
+    CHECK(tkgcn_model_load(work->context, given->operand, &work->model));
+    return check_shape(work->series, path, "the model", tkgcn_model_node_count(work->model),
+                       tkgcn_model_channel_count(work->model));
+}
+
+outcome make_forecast(session *work, const arguments *given, frame_range observed, size_t horizon)
+{
+    size_t length = frame_length(work->series), count = observed.end - observed.first;
+    size_t shortest = tkgcn_model_shortest_prompt(work->model);
+    if (count < shortest)
+        return FAIL(FAILURE, "the model must observe at least %zu frames, but %zu:%zu holds %zu", shortest,
+                    observed.first, observed.end, count);
+    TRY(allocate_frames(horizon, length, &work->forecast));
+    TRY(read_frames(work->series, given->text[OPTION_SERIES], observed, &work->frames));
+    CHECK(tkgcn_forecaster_create(work->context, work->model, &work->forecaster));
+    CHECK(tkgcn_forecaster_observe(work->forecaster, work->frames, count * length));
+    for (size_t done = 0; done < horizon;) {
+        size_t part = horizon - done < FORECAST_CHUNK ? horizon - done : FORECAST_CHUNK;
+        CHECK(tkgcn_forecaster_step(work->forecaster, work->forecast + done * length, part * length));
+        done += part;
+        if (horizon > FORECAST_CHUNK)
+            progress_show("forecast", (int64_t)done, (int64_t)horizon, NAN);
+    }
+    return SUCCESS;
+}

@@ -1,0 +1,24 @@
+/* Frames of a series: checked against a mesh, read, and forecast. */
+#pragma once
+
+#include "session.h"
+
+/* Fails unless the series has this many nodes and channels, as `owner` has. 0 channels stands for any. */
+outcome check_shape(const tkgcn_series *series, const char *path, const char *owner, size_t node_count,
+                    size_t channel_count);
+
+/* Closes an open end at the end of the series, and checks that the series holds the range. */
+outcome resolve_range(const tkgcn_series *series, const char *path, frame_range *range);
+
+/* The number of values in one frame. */
+size_t frame_length(const tkgcn_series *series);
+
+/* Replace `*frames`. Reading fails on a value that is not finite, and says where it is. */
+outcome allocate_frames(size_t frame_count, size_t length, float **frames);
+outcome read_frames(const tkgcn_series *series, const char *path, frame_range range, float **frames);
+
+/* Fills `model` from the operand and `series` from --series, and checks that they fit together. */
+outcome load_model_and_series(session *work, const arguments *given);
+
+/* Fills `forecast` with the `horizon` frames that follow the observed ones. */
+outcome make_forecast(session *work, const arguments *given, frame_range observed, size_t horizon);

@@ -1,0 +1,38 @@
+/* Everything that a command holds, so that it can return from anywhere and be cleaned up in one place. */
+#pragma once
+
+#include "arguments.h"
+
+#include <tkgcn/io.h>
+#include <tkgcn/tkgcn.h>
+
+struct session {
+    tkgcn_context *context;
+    tkgcn_config *config;
+    tkgcn_mesh *mesh; /* NULL for the built-in one */
+    tkgcn_graph *graph;
+    tkgcn_series *series, *saved_forecast;
+    tkgcn_simulator *simulator;
+    tkgcn_dataset *dataset;
+    tkgcn_model *model;
+    tkgcn_forecaster *forecaster;
+    float *frames, *forecast;
+    char *text;
+};
+
+outcome session_start(session *work, const arguments *given);
+void session_end(session *work);
+
+bool is_builtin_mesh(const char *name);
+
+/* Fills `mesh` and `graph`. */
+outcome load_mesh(session *work, const char *name);
+
+/* Applies --config to `config`, then the options that stand for a key, then every --set. */
+outcome apply_settings(session *work, const arguments *given);
+
+/* Fills `text` with the YAML of `key`, or of every key if that is NULL. */
+outcome load_config_text(session *work, const tkgcn_config *config, const char *key);
+
+/* Replaces `text` with room for `length` characters and a terminator. */
+outcome reserve_text(session *work, size_t length);
