@@ -101,7 +101,10 @@ outcome make_forecast(session *work, const arguments *given, frame_range observe
     CHECK(tkgcn_forecaster_observe(work->forecaster, work->frames, count * length));
     for (size_t done = 0; done < horizon;) {
         size_t part = horizon - done < FORECAST_CHUNK ? horizon - done : FORECAST_CHUNK;
-        CHECK(tkgcn_forecaster_step(work->forecaster, work->forecast + done * length, part * length));
+        if (tkgcn_forecaster_step(work->forecaster, work->forecast + done * length, part * length) !=
+            TKGCN_OK)
+            return FAIL(FAILURE, "stepping on from frame %zu: %s", observed.end + done - 1,
+                        tkgcn_error_message());
         done += part;
         if (horizon > FORECAST_CHUNK)
             progress_show("forecast", (int64_t)done, (int64_t)horizon, NAN);
