@@ -7,11 +7,7 @@
 #include <tkgcn/io.h>
 #include <tkgcn/tkgcn.h>
 
-enum {
-    WARM_UP = 3,
-    REPEATS = 25,
-    HORIZON = 300
-};
+enum { WARM_UP = 3, REPEATS = 25, HORIZON = 300 };
 
 typedef struct {
     tkgcn_model *model;

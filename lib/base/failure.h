@@ -3,9 +3,7 @@
 
 #include <tkgcn/status.h>
 
-enum {
-    TK_MESSAGE_SIZE = 1024
-};
+enum { TK_MESSAGE_SIZE = 1024 };
 
 void tk_set_message(const char *format, ...) __attribute__((format(printf, 1, 2)));
 

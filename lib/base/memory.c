@@ -7,9 +7,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum {
-    HUGE_PAGE = 2 << 20
-};
+enum { HUGE_PAGE = 2 << 20 };
 
 struct tk_block {
     struct tk_block *older;

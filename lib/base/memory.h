@@ -8,9 +8,7 @@
 
 #define TK_COUNT(array) (sizeof(array) / sizeof *(array))
 
-enum {
-    TK_ALIGNMENT = 64
-};
+enum { TK_ALIGNMENT = 64 };
 
 /* Zeroed and aligned. On failure sets the message and returns NULL: the caller returns TKGCN_ERROR_MEMORY.
  * A count of 0 is fine. */

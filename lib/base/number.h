@@ -5,9 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-enum {
-    TK_REAL_TEXT_SIZE = 32
-};
+enum { TK_REAL_TEXT_SIZE = 32 };
 
 /* snprintf and vsnprintf in the C locale. They return the length of the whole text. */
 size_t tk_format(char *text, size_t capacity, const char *format, ...) __attribute__((format(printf, 3, 4)));

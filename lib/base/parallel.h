@@ -3,9 +3,7 @@
 
 #include "base/context.h"
 
-enum {
-    TK_MOST_THREADS = 1024
-};
+enum { TK_MOST_THREADS = 1024 };
 
 /* Items `begin` to `end - 1` of a loop: its chunk number `index`, run by thread number `worker`. */
 typedef struct {

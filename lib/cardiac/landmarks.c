@@ -4,10 +4,7 @@
  * outline. */
 #include "cardiac/landmarks.h"
 
-enum {
-    DIRECTIONS = 400,
-    OUTLINE_CORNERS = 32
-};
+enum { DIRECTIONS = 400, OUTLINE_CORNERS = 32 };
 
 typedef struct {
     const tkgcn_graph *graph;

@@ -3,9 +3,7 @@
 
 #include "graph/graph.h"
 
-enum {
-    TK_RIGHT_SITES = 3
-};
+enum { TK_RIGHT_SITES = 3 };
 
 typedef struct {
     double size; /* the root mean square distance of the tissue from its centroid: about 45 mm in an adult */

@@ -3,9 +3,7 @@
 
 #include "cardiac/medium.h"
 
-enum {
-    TK_MOST_PROTOCOL_STIMULI = 2
-};
+enum { TK_MOST_PROTOCOL_STIMULI = 2 };
 
 /* Writes the stimuli of the settings' protocol, and their number. It tries them on `medium`, which it finds
  * and leaves at rest. */

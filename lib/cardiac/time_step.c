@@ -5,9 +5,7 @@
 
 #define UNITS_ADVICE "10 suits millimetres, 0.1 centimetres, 1e-5 metres, 1e7 micrometres"
 
-enum {
-    BOUND_ROUNDS = 12
-};
+enum { BOUND_ROUNDS = 12 };
 
 /* Spread over longer than this, a pulse would act differently, so longer frames are cut into several ticks.
  */

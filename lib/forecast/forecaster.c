@@ -10,9 +10,7 @@
 
 #include <string.h>
 
-enum {
-    BATCH = TK_BATCH_MULTIPLE
-};
+enum { BATCH = TK_BATCH_MULTIPLE };
 
 struct tkgcn_forecaster {
     tk_network *network;

@@ -3,9 +3,7 @@
 
 #include "format/schema.h"
 
-enum {
-    TK_KEY_SIZE = 128
-};
+enum { TK_KEY_SIZE = 128 };
 
 bool tk_same_word(const char *a, const char *b);
 

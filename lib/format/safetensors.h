@@ -3,9 +3,7 @@
 
 #include <tkgcn/status.h>
 
-enum {
-    TK_MOST_DIMENSIONS = 4
-};
+enum { TK_MOST_DIMENSIONS = 4 };
 
 typedef enum {
     TK_FLOAT32,

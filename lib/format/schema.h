@@ -6,9 +6,7 @@
 
 #include <stdbool.h>
 
-enum {
-    TK_MOST_ITEMS = 32
-};
+enum { TK_MOST_ITEMS = 32 };
 
 typedef struct {
     size_t count;

@@ -5,9 +5,7 @@
 
 #include <tkgcn/status.h>
 
-enum {
-    TK_MOST_YAML_BYTES = 4 << 20
-};
+enum { TK_MOST_YAML_BYTES = 4 << 20 };
 
 typedef enum {
     TK_YAML_NOTHING, /* an empty document or value */

@@ -6,9 +6,7 @@
 
 #include <tkgcn/graph.h>
 
-enum {
-    TK_MOST_LEVELS = 32
-};
+enum { TK_MOST_LEVELS = 32 };
 
 /* How the nodes of one level join those of the next. */
 typedef struct {

@@ -6,9 +6,7 @@
 #include "base/float_state.h"
 #include "base/random.h"
 
-enum {
-    LEAF_SIZE = 16
-};
+enum { LEAF_SIZE = 16 };
 
 typedef struct {
     double at[3];

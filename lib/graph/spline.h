@@ -3,9 +3,7 @@
 
 #include "graph/graph.h"
 
-enum {
-    TK_MOST_SPLINE_TERMS = 64
-}; /* (degree + 1)^3 at degree 3 */
+enum { TK_MOST_SPLINE_TERMS = 64 }; /* (degree + 1)^3 at degree 3 */
 
 typedef struct {
     int32_t degree; /* 1 to 3 */

@@ -5,9 +5,7 @@
 #include "base/failure.h"
 #include "base/float_state.h"
 
-enum {
-    NODE_COUNT = 1094
-};
+enum { NODE_COUNT = 1094 };
 
 /* Close to the distance from the surface of an ellipsoid around (centre, 0, 0). */
 static double ellipsoid(tk_point at, double centre, tk_point radii)

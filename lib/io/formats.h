@@ -6,9 +6,7 @@
 
 #include <tkgcn/io.h>
 
-enum {
-    TK_MOST_MESH_FILES = 4
-};
+enum { TK_MOST_MESH_FILES = 4 };
 
 typedef struct {
     const char *extension;

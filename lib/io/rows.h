@@ -5,9 +5,7 @@
 
 #include <stdbool.h>
 
-enum {
-    TK_MOST_FIELDS = 16
-};
+enum { TK_MOST_FIELDS = 16 };
 
 typedef struct {
     const char *path;

@@ -111,9 +111,7 @@ INLINE moments row_moments(const float *x, size_t width)
 }
 
 /* A row's moments are one long chain of dependent steps, so those of several rows are started together. */
-enum {
-    ROWS_TOGETHER = 16
-};
+enum { ROWS_TOGETHER = 16 };
 
 INLINE void next_moments(moments *group, const float *x, size_t row, size_t rows, size_t width)
 {

@@ -3,10 +3,7 @@
 
 #include "kernel/lanes.h"
 
-enum {
-    MOST_ROWS = 8,
-    MOST_VECTORS = REGISTERS / 8
-};
+enum { MOST_ROWS = 8, MOST_VECTORS = REGISTERS / 8 };
 
 /* Computes `rows` x `vectors` of C; each vector holds `width` columns. */
 INLINE void multiply_tile(const tk_matrix_product *p, size_t row, size_t column, size_t rows, size_t vectors,

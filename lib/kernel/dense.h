@@ -6,9 +6,7 @@
 #include <stdint.h>
 
 /* The columns of B that a product works through at a time. B is read fastest with this as its stride. */
-enum {
-    TK_PANEL = 64
-};
+enum { TK_PANEL = 64 };
 
 /* C = A B + bias + addend. An element's sum runs in the same order whatever the sizes are. */
 typedef struct {

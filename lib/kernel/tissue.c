@@ -3,9 +3,7 @@
 
 #include "kernel/vector.h"
 
-enum {
-    WINDOW = LANES == 8 ? 16 : 32
-};
+enum { WINDOW = LANES == 8 ? 16 : 32 };
 
 /* The values of `window` that the lowest bits of `weights` point to. */
 INLINE vector pick(const float *window, const float *weights)

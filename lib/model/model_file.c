@@ -8,22 +8,10 @@
 #include <string.h>
 
 static const char format_name[] = "tkgcn";
-enum {
-    FORMAT_VERSION = 1
-};
+enum { FORMAT_VERSION = 1 };
 
 /* The entries of the array "model.state". */
-enum {
-    CHANNELS,
-    TIME_STEP,
-    TRAINED,
-    STAGES_BEGUN,
-    STAGE,
-    STEP,
-    HASH_HIGH,
-    HASH_LOW,
-    STATE_LENGTH
-};
+enum { CHANNELS, TIME_STEP, TRAINED, STAGES_BEGUN, STAGE, STEP, HASH_HIGH, HASH_LOW, STATE_LENGTH };
 
 typedef struct {
     tk_arena *arena;

@@ -5,14 +5,8 @@
 #include <math.h>
 #include <string.h>
 
-enum {
-    BLOCK = 32,
-    SMALL_WORK = 1 << 16
-};
-enum {
-    QUERIES,
-    KEYS_VALUES
-};
+enum { BLOCK = 32, SMALL_WORK = 1 << 16 };
+enum { QUERIES, KEYS_VALUES };
 
 typedef struct {
     tk_operation base;

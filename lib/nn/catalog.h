@@ -5,9 +5,7 @@
 
 #include <tkgcn/status.h>
 
-enum {
-    TK_NAME_SIZE = 64
-};
+enum { TK_NAME_SIZE = 64 };
 
 typedef enum {
     TK_CONSTANT, /* every value is `size` */

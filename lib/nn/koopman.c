@@ -1,10 +1,7 @@
 /* The Koopman layer: latent vectors advanced by powers of one matrix K (Eqs. 10 and 12). */
 #include "nn/sequence.h"
 
-enum {
-    Z,
-    MATRIX
-};
+enum { Z, MATRIX };
 
 typedef struct {
     tk_operation base;

@@ -1,9 +1,7 @@
 /* Moves data between frames and fields. Each direction is the other's gradient. */
 #include "nn/field.h"
 
-enum {
-    GRAIN = 256
-};
+enum { GRAIN = 256 };
 
 typedef struct {
     tk_operation base;

@@ -13,12 +13,7 @@ enum {
     SMALL_WORK = 1 << 17, /* multiply-adds that take less time than waking a thread */
 };
 
-enum {
-    X,
-    WEIGHT,
-    BIAS,
-    RESIDUAL
-};
+enum { X, WEIGHT, BIAS, RESIDUAL };
 
 typedef struct {
     tk_operation base;

@@ -3,14 +3,8 @@
 
 #include <string.h>
 
-enum {
-    ROW_GRAIN = 64
-};
-enum {
-    X,
-    GAIN,
-    BIAS
-};
+enum { ROW_GRAIN = 64 };
+enum { X, GAIN, BIAS };
 
 typedef struct {
     tk_operation base;

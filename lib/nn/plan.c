@@ -1,9 +1,7 @@
 /* Lays a tape's tensors out in one block, so that those alive at different times share memory. */
 #include "nn/tape.h"
 
-enum {
-    LINE = TK_ALIGNMENT / sizeof(float)
-};
+enum { LINE = TK_ALIGNMENT / sizeof(float) };
 
 typedef struct {
     tk_placement *place;

@@ -1,9 +1,7 @@
 /* Mean pooling over clusters (Eq. 8). Unpooling is part of a stencil. */
 #include "nn/field.h"
 
-enum {
-    GRAIN = 32
-};
+enum { GRAIN = 32 };
 
 typedef struct {
     tk_operation base;

@@ -1,14 +1,8 @@
 /* The squared error, of which every loss is made (Eqs. 11-13 and 21). */
 #include "nn/sequence.h"
 
-enum {
-    CHUNK_VALUES = 1 << 14
-};
-enum {
-    PREDICTION,
-    TARGET,
-    ROW_WEIGHTS
-};
+enum { CHUNK_VALUES = 1 << 14 };
+enum { PREDICTION, TARGET, ROW_WEIGHTS };
 
 typedef struct {
     tk_operation base;

@@ -3,9 +3,7 @@
 
 #include <math.h>
 
-enum {
-    GRAIN = 1 << 14
-};
+enum { GRAIN = 1 << 14 };
 
 static double along_cosine(double from, double to, double share)
 {

@@ -6,9 +6,7 @@
 
 #include <string.h>
 
-enum {
-    PART_ROWS = 512
-};
+enum { PART_ROWS = 512 };
 
 static const tk_budget *budget(const tk_settings *settings)
 {

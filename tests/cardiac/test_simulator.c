@@ -1,10 +1,7 @@
 /* The simulator as a host sees it: stepping, state, currents and refusals. */
 #include "cardiac/fixtures.h"
 
-enum {
-    NODES = 11 * 3,
-    STATES = 2 * NODES
-};
+enum { NODES = 11 * 3, STATES = 2 * NODES };
 
 static tkgcn_graph *sheet;
 

@@ -101,9 +101,7 @@ static size_t count_nearer(const tkgcn_graph *graph, size_t node, size_t other)
 static void nearest_neighbours_match_a_full_search_with_many_ties(void **state)
 {
     (void)state;
-    enum {
-        NODES = 131
-    };
+    enum { NODES = 131 };
     static int32_t expected[NODES * NODES];
     tk_random random = tk_random_stream(1, "test", 0);
     double points[3 * NODES];
