@@ -4,6 +4,7 @@
 #include "kernel/lanes.h"
 
 enum {
+    CACHE_LINE = 16,
     MOST_CHANNELS = 2 * TK_TILE,
     MOST_VECTORS = REGISTERS > 16 ? 5 : 3
 };
@@ -16,11 +17,10 @@ INLINE const float *skip_of(const tk_field_product *p, size_t node)
 
 /* Computes `channels` outputs from `first` on, for `vectors` of the batch from `lane` on. */
 INLINE void multiply_tile(const tk_field_product *p, size_t node, size_t first, size_t lane, size_t channels,
-                          size_t vectors, bool transposed)
+                          size_t vectors)
 {
     const size_t batch = p->batch, inputs = p->inputs, outputs = p->outputs;
-    const size_t size = tk_tiled(inputs) * tk_tiled(outputs),
-                 tile_stride = tk_tiled(transposed ? outputs : inputs) * TK_TILE;
+    const size_t size = tk_tiled(inputs) * tk_tiled(outputs), tile_stride = tk_tiled(inputs) * TK_TILE;
     vector sums[MOST_CHANNELS][MOST_VECTORS], x[MOST_VECTORS];
     UNROLL
     for (size_t c = 0; c < channels; c++) {
@@ -29,23 +29,17 @@ INLINE void multiply_tile(const tk_field_product *p, size_t node, size_t first, 
             sums[c][v] = splat(p->bias && first + c < outputs ? p->bias[first + c] : 0);
     }
 
-    const tk_links *links = &p->links;
-    const size_t begin = links->offsets ? links->offsets[node] : 0,
-                 end = links->offsets ? links->offsets[node + 1] : 1;
-    for (size_t link = begin; link < end; link++) {
-        const float *source =
-            p->x + (links->offsets ? (size_t)links->nodes[link] : node) * inputs * batch + lane;
-        const float *matrix = p->matrices + (links->matrices ? links->matrices[link] : link) * size +
-                              (transposed ? first * TK_TILE : first / TK_TILE * tile_stride);
-        for (size_t i = 0; i < inputs; i++) {
-            const float *row = matrix + (transposed ? i / TK_TILE * tile_stride + i % TK_TILE : i * TK_TILE);
+    const size_t *offsets = p->links.offsets, end = offsets ? offsets[node + 1] : 1;
+    for (size_t link = offsets ? offsets[node] : 0; link < end; link++) {
+        const float *source = p->x + (offsets ? (size_t)p->links.nodes[link] : node) * inputs * batch + lane;
+        const float *row = p->matrices + link * size + first / TK_TILE * tile_stride;
+        for (size_t i = 0; i < inputs; i++, row += TK_TILE, source += batch) {
             UNROLL
             for (size_t v = 0; v < vectors; v++)
-                x[v] = load(source + i * batch + v * LANES);
+                x[v] = load(source + v * LANES);
             UNROLL
             for (size_t c = 0; c < channels; c++) {
-                vector weight =
-                    splat(row[transposed ? c * TK_TILE : c / TK_TILE * tile_stride + c % TK_TILE]);
+                vector weight = splat(row[c / TK_TILE * tile_stride + c % TK_TILE]);
                 UNROLL
                 for (size_t v = 0; v < vectors; v++)
                     sums[c][v] += weight * x[v];
@@ -55,7 +49,6 @@ INLINE void multiply_tile(const tk_field_product *p, size_t node, size_t first, 
 
     const float *skip = skip_of(p, node);
     float *y = p->y + node * outputs * batch;
-    const bool activate = !transposed && p->elu;
     UNROLL
     for (size_t c = 0; c < channels; c++) {
         if (first + c >= outputs)
@@ -63,43 +56,44 @@ INLINE void multiply_tile(const tk_field_product *p, size_t node, size_t first, 
         UNROLL
         for (size_t v = 0; v < vectors; v++) {
             size_t at = (first + c) * batch + lane + v * LANES;
-            vector value = activate ? elu(sums[c][v]) : sums[c][v];
+            vector value = p->elu ? elu(sums[c][v]) : sums[c][v];
             store(y + at, skip ? value + load(skip + at) : value);
         }
     }
 }
 
 /* Covers the batch from `lane` on with as many tiles of this width as fit. Returns where they end. */
-INLINE size_t multiply_lanes(const tk_field_product *p, size_t node, size_t lane, size_t vectors,
-                             bool transposed)
+INLINE size_t multiply_lanes(const tk_field_product *p, size_t node, size_t lane, size_t vectors)
 {
     const bool room_for_two = vectors * MOST_CHANNELS <= REGISTERS / 2;
     for (; lane + vectors * LANES <= p->batch; lane += vectors * LANES) {
         size_t first = 0;
         for (; room_for_two && first + TK_TILE < p->outputs; first += MOST_CHANNELS)
-            multiply_tile(p, node, first, lane, MOST_CHANNELS, vectors, transposed);
+            multiply_tile(p, node, first, lane, MOST_CHANNELS, vectors);
         for (; first < p->outputs; first += TK_TILE)
-            multiply_tile(p, node, first, lane, TK_TILE, vectors, transposed);
+            multiply_tile(p, node, first, lane, TK_TILE, vectors);
     }
     return lane;
 }
 
-INLINE void multiply_nodes(const tk_field_product *product, size_t begin, size_t end, bool transposed)
+/* The matrices are read once per pass and outgrow the caches, so ask for them a little ahead. */
+INLINE void prefetch_matrices(const tk_field_product *p, size_t node)
 {
-    const tk_field_product p = *product;
-    for (size_t node = begin; node < end; node++) {
-        size_t lane = multiply_lanes(&p, node, 0, MOST_VECTORS, transposed);
-        lane = multiply_lanes(&p, node, lane, 2, transposed);
-        multiply_lanes(&p, node, lane, 1, transposed);
-    }
+    const size_t size = tk_tiled(p->inputs) * tk_tiled(p->outputs);
+    for (size_t at = p->links.offsets[node] * size; at < p->links.offsets[node + 1] * size; at += CACHE_LINE)
+        __builtin_prefetch(p->matrices + at);
 }
 
 static void multiply(const tk_field_product *product, size_t begin, size_t end)
 {
-    if (product->transposed)
-        multiply_nodes(product, begin, end, true);
-    else
-        multiply_nodes(product, begin, end, false);
+    const tk_field_product p = *product;
+    for (size_t node = begin; node < end; node++) {
+        if (p.links.offsets && node + 1 < end)
+            prefetch_matrices(&p, node + 1);
+        size_t lane = multiply_lanes(&p, node, 0, MOST_VECTORS);
+        lane = multiply_lanes(&p, node, lane, 2);
+        multiply_lanes(&p, node, lane, 1);
+    }
 }
 
 INLINE void blend_vectors(float *matrix, const float *shared, size_t size, tk_terms terms, size_t link,
@@ -116,15 +110,13 @@ INLINE void blend_vectors(float *matrix, const float *shared, size_t size, tk_te
         store(matrix + v * LANES, sums[v]);
 }
 
-static void blend(float *matrices, const float *shared, size_t size, tk_terms terms, size_t begin, size_t end)
+static void blend(float *matrix, const float *shared, size_t size, tk_terms terms, size_t link)
 {
-    for (size_t link = begin; link < end; link++) {
-        size_t at = 0;
-        for (; at + (size_t)4 * LANES <= size; at += (size_t)4 * LANES)
-            blend_vectors(matrices + link * size + at, shared + at, size, terms, link, 4);
-        for (; at < size; at += LANES)
-            blend_vectors(matrices + link * size + at, shared + at, size, terms, link, 1);
-    }
+    size_t at = 0;
+    for (; at + (size_t)4 * LANES <= size; at += (size_t)4 * LANES)
+        blend_vectors(matrix + at, shared + at, size, terms, link, 4);
+    for (; at < size; at += LANES)
+        blend_vectors(matrix + at, shared + at, size, terms, link, 1);
 }
 
 INLINE void unblend_vectors(float *shared, const float *matrix, size_t size, tk_terms terms, size_t link,
@@ -151,41 +143,90 @@ static void unblend(float *shared, const float *matrix, size_t size, tk_terms te
         unblend_vectors(shared + at, matrix + at, size, terms, link, 1);
 }
 
+/* Correlating in the layout of a field would end in a sum across all lanes for each entry of a matrix.
+ * Instead a vector holds GROUP lanes of the batch for each of TK_TILE outputs, and x is repeated to match. */
 enum {
-    TILE_INPUTS = LANES / TK_TILE
+    GROUP = LANES / TK_TILE,
+    MOST_INPUTS = REGISTERS / 4
 };
 
-/* One vector of the matrix. Past the last channel it reads that channel again, into the matrix's padding. */
-INLINE vector correlate_tile(const tk_field_product *shape, const float *x, const float *dy, size_t count,
-                             size_t input, size_t output)
+INLINE vector repeat_group(const float *source)
 {
-    const size_t batch = shape->batch, inputs = shape->inputs, outputs = shape->outputs;
-    vector sums[LANES] = {0};
-    for (size_t node = 0; node < count; node++, x += inputs * batch, dy += outputs * batch)
-        for (size_t lane = 0; lane < batch; lane += LANES) {
-            vector g[TK_TILE];
-            UNROLL
-            for (size_t o = 0; o < TK_TILE; o++)
-                g[o] = load(dy + (output + o < outputs ? output + o : output) * batch + lane);
-            UNROLL
-            for (size_t i = 0; i < TILE_INPUTS; i++) {
-                vector value = load(x + (input + i < inputs ? input + i : inputs - 1) * batch + lane);
-                UNROLL
-                for (size_t o = 0; o < TK_TILE; o++)
-                    sums[i * TK_TILE + o] += value * g[o];
-            }
-        }
-    return sum_each(sums);
+#if LANES == 16
+    return _mm512_broadcast_f32x4(_mm_loadu_ps(source));
+#elif LANES == 8
+    return (vector)_mm256_broadcastq_epi64(_mm_loadu_si64(source));
+#else
+    return splat(*source);
+#endif
 }
 
-static void correlate(const tk_field_product *shape, float *matrix, const float *x, const float *dy,
-                      size_t count)
+static void interleave(const tk_field_product *shape, float *interleaved, const float *dy)
+{
+    const size_t batch = shape->batch, outputs = shape->outputs;
+    for (size_t output = 0; output < outputs; output += TK_TILE)
+        for (size_t lane = 0; lane < batch; lane += GROUP, interleaved += LANES) {
+            vector value = splat(0);
+            UNROLL
+            for (size_t o = 0; o < TK_TILE; o++)
+                if (output + o < outputs)
+                    value = choose(lane_numbers() / GROUP == (int32_t)o,
+                                   repeat_group(dy + (output + o) * batch + lane), value);
+            store(interleaved, value);
+        }
+}
+
+/* Writes the rows from `input` on of `tiles` output tiles, of which `rows` are real. */
+INLINE void correlate_tile(const tk_field_product *shape, float *matrix, const float *x,
+                           const float *interleaved, size_t rows, size_t tiles)
+{
+    const size_t batch = shape->batch;
+    vector sums[2][MOST_INPUTS], dy[2];
+    UNROLL
+    for (size_t i = 0; i < MOST_INPUTS; i++)
+        sums[0][i] = sums[1][i] = splat(0);
+    for (size_t lane = 0; lane < batch; lane += GROUP) {
+        UNROLL
+        for (size_t t = 0; t < tiles; t++)
+            dy[t] = load(interleaved + (t * batch + lane) * TK_TILE);
+        UNROLL
+        for (size_t i = 0; i < rows; i++) {
+            vector value = repeat_group(x + i * batch + lane);
+            UNROLL
+            for (size_t t = 0; t < tiles; t++)
+                sums[t][i] += value * dy[t];
+        }
+    }
+    UNROLL
+    for (size_t t = 0; t < tiles; t++) {
+        UNROLL
+        for (size_t i = 0; i < tk_tiled(rows); i += GROUP)
+            store(matrix + (t * tk_tiled(shape->inputs) + i) * TK_TILE, sum_groups(&sums[t][i], GROUP));
+    }
+}
+
+INLINE void correlate_outputs(const tk_field_product *s, float *matrix, const float *x,
+                              const float *interleaved, size_t tiles)
+{
+    size_t i = 0;
+    for (; i + MOST_INPUTS <= s->inputs; i += MOST_INPUTS)
+        correlate_tile(s, matrix + i * TK_TILE, x + i * s->batch, interleaved, MOST_INPUTS, tiles);
+    for (; i + TK_TILE <= s->inputs; i += TK_TILE)
+        correlate_tile(s, matrix + i * TK_TILE, x + i * s->batch, interleaved, TK_TILE, tiles);
+    UNROLL
+    for (size_t rows = 1; rows < TK_TILE; rows++)
+        if (i + rows == s->inputs)
+            correlate_tile(s, matrix + i * TK_TILE, x + i * s->batch, interleaved, rows, tiles);
+}
+
+static void correlate(const tk_field_product *shape, float *matrix, const float *x, const float *interleaved)
 {
     const tk_field_product s = *shape;
-    for (size_t output = 0; output < s.outputs; output += TK_TILE)
-        for (size_t input = 0; input < tk_tiled(s.inputs); input += TILE_INPUTS, matrix += LANES)
-            store(matrix, count == 1 ? correlate_tile(&s, x, dy, 1, input, output)
-                                     : correlate_tile(&s, x, dy, count, input, output));
+    size_t o = 0;
+    for (; o + TK_TILE < s.outputs; o += (size_t)2 * TK_TILE)
+        correlate_outputs(&s, matrix + o * tk_tiled(s.inputs), x, interleaved + o * s.batch, 2);
+    if (o < s.outputs)
+        correlate_outputs(&s, matrix + o * tk_tiled(s.inputs), x, interleaved + o * s.batch, 1);
 }
 
 static void activation_backward(const tk_field_product *product, size_t node, float *dy, float *bias_sums)
@@ -206,4 +247,5 @@ static void activation_backward(const tk_field_product *product, size_t node, fl
     }
 }
 
-const tk_field_kernels TK_VARIANT(tk_field) = {multiply, blend, correlate, unblend, activation_backward};
+const tk_field_kernels TK_VARIANT(tk_field) = {multiply,  blend,   interleave,
+                                               correlate, unblend, activation_backward};

@@ -22,17 +22,16 @@ static inline size_t tk_tiled_index(size_t input, size_t output, size_t inputs)
 
 /* The pattern of a block-sparse matrix. With no offsets, each node is linked to itself by matrix 0. */
 typedef struct {
-    const size_t *offsets;  /* [node + 1] */
-    const int32_t *nodes;   /* [link]: the node that is read */
-    const size_t *matrices; /* [link], or NULL for the link's own number */
+    const size_t *offsets; /* [node + 1] */
+    const int32_t *nodes;  /* [link]: the node that is read */
 } tk_links;
 
 /* y[node] = skip[node] + activation(bias + the sum over links of matrix x[linked node]). */
 typedef struct {
-    size_t batch, inputs, outputs; /* of x and y, also when transposed */
+    size_t batch, inputs, outputs;
     tk_links links;
     const float *matrices;
-    bool transposed, elu;
+    bool elu;
     const float *x, *bias;
     const float *skip;         /* may be y, or NULL */
     const int32_t *skip_nodes; /* the row of `skip` for each node, or NULL for its own */
@@ -48,12 +47,12 @@ typedef struct {
 
 typedef struct {
     void (*multiply)(const tk_field_product *product, size_t begin, size_t end);
-    /* Writes the matrices of links `begin` to `end - 1`, each of `size` values. */
-    void (*blend)(float *matrices, const float *shared, size_t size, tk_terms terms, size_t begin,
-                  size_t end);
-    /* matrix[input][output] = the sum over `count` nodes and the batch of x dy. */
-    void (*correlate)(const tk_field_product *shape, float *matrix, const float *x, const float *dy,
-                      size_t count);
+    /* Writes one link's matrix of `size` values. */
+    void (*blend)(float *matrix, const float *shared, size_t size, tk_terms terms, size_t link);
+    /* Rearranges one node's dy for `correlate`, into tk_tiled(outputs) x batch values. */
+    void (*interleave)(const tk_field_product *shape, float *interleaved, const float *dy);
+    /* matrix[input][output] = the sum over the batch of one node's x and one node's dy. */
+    void (*correlate)(const tk_field_product *shape, float *matrix, const float *x, const float *interleaved);
     /* The transpose of blend, for one link: adds `matrix` to the shared ones. */
     void (*unblend)(float *shared, const float *matrix, size_t size, tk_terms terms, size_t link);
     /* Takes one node's dy back through the activation, in place, and adds it to bias_sums[output][16]. */

@@ -32,11 +32,11 @@ INLINE float sum_lanes(vector value)
 #endif
 }
 
-/* Lane i of the result is the sum of values[i]. */
-INLINE vector sum_each(vector values[LANES])
+/* Sums each group of `group` neighbouring lanes in as many vectors, and returns the sums in their order. */
+INLINE vector sum_groups(vector *values, size_t group)
 {
     UNROLL
-    for (size_t count = LANES / 2; count > 0; count /= 2) {
+    for (size_t count = group / 2; count > 0; count /= 2) {
         UNROLL
         for (size_t i = 0; i < count; i++)
             values[i] = SHUFFLE(values[2 * i], values[2 * i + 1], EVEN_LANES) +

@@ -119,7 +119,7 @@ static tkgcn_status reverse_links(tk_arena *arena, tk_stencil *stencil)
     const size_t source_count = (stencil->coarse ? stencil->coarse : stencil->level)->node_count;
     const tk_links *links = &stencil->links;
     size_t *offsets = tk_arena_allocate(arena, source_count + 2, sizeof *offsets);
-    size_t *matrices = tk_arena_allocate(arena, stencil->link_count, sizeof *matrices);
+    size_t *originals = tk_arena_allocate(arena, stencil->link_count, sizeof *originals);
     int32_t *targets = tk_arena_allocate(arena, stencil->link_count, sizeof *targets);
     if (arena->failed)
         return TKGCN_ERROR_MEMORY;
@@ -130,9 +130,10 @@ static tkgcn_status reverse_links(tk_arena *arena, tk_stencil *stencil)
         for (size_t link = links->offsets[node]; link < links->offsets[node + 1]; link++) {
             size_t place = offsets[links->nodes[link] + 1]++;
             targets[place] = (int32_t)node;
-            matrices[place] = link;
+            originals[place] = link;
         }
-    stencil->reversed = (tk_links){offsets, targets, matrices};
+    stencil->reversed = (tk_links){offsets, targets};
+    stencil->originals = originals;
     return TKGCN_OK;
 }
 
@@ -158,7 +159,7 @@ tkgcn_status tk_stencil_build(tk_arena *arena, const tkgcn_graph *graph, const t
     tk_pseudo_coordinates(graph, b.pseudo);
     for (size_t position = 0; position < nodes; position++)
         add_links(&b, position);
-    stencil->links = (tk_links){b.offsets, b.sources, NULL};
+    stencil->links = (tk_links){b.offsets, b.sources};
     stencil->terms = (tk_terms){b.term_offsets, b.indices, b.weights};
     return reverse_links(arena, stencil);
 }

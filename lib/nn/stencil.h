@@ -21,6 +21,7 @@ typedef struct {
     size_t matrix_count; /* the spline's control points, and last the root weight */
     size_t link_count;
     tk_links links, reversed;
+    const size_t *originals; /* [reversed link]: the link that it reverses */
     tk_terms terms;
 } tk_stencil;
 

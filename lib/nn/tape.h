@@ -121,9 +121,11 @@ static inline size_t tk_tensor_length(const tk_tensor *tensor)
     return tk_product(tensor->rows, tensor->columns);
 }
 
-/* The grain that cuts `count` items into equal chunks of about `usual`, and into few enough that
- * there is room for a partial sum from each. */
+/* The grain that cuts `count` items into an even number of equal chunks of about `usual`, and into few enough
+ * that there is room for a partial sum from each. */
 static inline size_t tk_grain(size_t count, size_t usual)
 {
-    return tk_divide_up(count, tk_max(1, tk_min(TK_MOST_PARTIALS, tk_divide_up(count, usual))));
+    return tk_divide_up(
+        count,
+        tk_max(1, tk_min(TK_MOST_PARTIALS, count > usual ? tk_round_up(tk_divide_up(count, usual), 2) : 1)));
 }
