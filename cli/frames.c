@@ -30,9 +30,9 @@ outcome check_shape(const tkgcn_series *series, const char *path, const char *ow
         return SUCCESS;
     char held[40] = "", needed[40] = "";
     if (tkgcn_series_rank(series) == 3)
-        snprintf(held, sizeof held, " x %zu channels", channels);
+        snprintf(held, sizeof held, " x %zu channel%s", channels, channels == 1 ? "" : "s");
     if (channel_count > 1 || (channel_count == 1 && channels > 1))
-        snprintf(needed, sizeof needed, " x %zu channels", channel_count);
+        snprintf(needed, sizeof needed, " x %zu channel%s", channel_count, channel_count == 1 ? "" : "s");
     return FAIL(FAILURE, "%s is %zu frames x %zu nodes%s, but %s has %zu nodes%s; %s", path,
                 tkgcn_series_frame_count(series), nodes, held, owner, node_count, needed,
                 likely_cause(series, node_count));

@@ -90,6 +90,7 @@ static tkgcn_status add_entry(json_t *object, const char *key, json_t *value)
 
 static json_t *describe_array(const tk_array *array, size_t offset)
 {
+    size_t end = offset + byte_count(array);
     json_t *shape = json_array();
     for (size_t axis = 0; axis < array->rank; axis++)
         if (json_array_append_new(shape, json_integer((json_int_t)array->shape[axis])) != 0) {
@@ -97,7 +98,7 @@ static json_t *describe_array(const tk_array *array, size_t offset)
             return NULL;
         }
     return json_pack("{s:s, s:o, s:[II]}", "dtype", elements[array->element].name, "shape", shape,
-                     "data_offsets", (json_int_t)offset, (json_int_t)(offset + byte_count(array)));
+                     "data_offsets", (json_int_t)offset, (json_int_t)end);
 }
 
 /* Lists the data in `parts` with the widest elements first, so that every array is aligned in the file. */

@@ -61,6 +61,8 @@ static tkgcn_status syntax_failure(const reader *in)
         return TK_FAIL(TKGCN_ERROR_CONFIG, "line %zu: %s; YAML must be UTF-8 text",
                        line_of_byte(in, parser->problem_offset), parser->problem);
     size_t line = parser->problem_mark.line + 1;
+    if (parser->problem_mark.index >= in->length)
+        line -= line > 1 && parser->problem_mark.column == 0; /* the end counts as a line of its own */
     if (is_indented_by_tab(in, line))
         return TK_FAIL(TKGCN_ERROR_CONFIG, "line %zu: YAML is indented with spaces, not tabs", line);
     const char *hard_space = memmem(in->text, in->length, no_break_space, strlen(no_break_space));
@@ -71,8 +73,7 @@ static tkgcn_status syntax_failure(const reader *in)
     if (parser->context && parser->context_mark.line + 1 != line)
         return TK_FAIL(TKGCN_ERROR_CONFIG, "line %zu: %s %s that starts on line %zu", line, parser->problem,
                        parser->context, parser->context_mark.line + 1);
-    return TK_FAIL(TKGCN_ERROR_CONFIG, "line %zu: not valid YAML at column %zu: %s", line,
-                   parser->problem_mark.column + 1, parser->problem);
+    return TK_FAIL(TKGCN_ERROR_CONFIG, "line %zu: not valid YAML: %s", line, parser->problem);
 }
 
 static tkgcn_status advance(reader *in)

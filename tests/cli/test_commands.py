@@ -142,7 +142,9 @@ class Info(Case):
         facts = self.facts("model")
         self.assertEqual((facts["nodes"], facts["edges"], facts["time_step"]), (36, 85, 0.25))
         Path("again.yaml").write_text(facts["config"])
-        succeed("train --mesh grid.pts --series wave.npy --frames 5:45 --dt .25 --config again.yaml --out again")
+        succeed(
+            "train --mesh grid.pts --series wave.npy --frames 5:45 --dt .25 --config again.yaml --out again"
+        )
         self.assert_same_file("again", "model")
 
     def test_bad_files(self):
@@ -168,7 +170,9 @@ class Simulate(Case):
 
     def test_a_bad_file_of_settings_names_its_line(self):
         Path("bad.yaml").write_text("frames: 9\nprotocl: 1\n")
-        self.assert_fails("simulate --mesh builtin --config bad.yaml --out new.npy", 1, "line 2", "'protocol'")
+        self.assert_fails(
+            "simulate --mesh builtin --config bad.yaml --out new.npy", 1, "line 2", "'protocol'"
+        )
 
 
 class Train(Case):
@@ -176,11 +180,15 @@ class Train(Case):
         save("holes.npy", (FRAMES, NODES), [math.nan] * 5 * NODES + wave(range(5, 45)) + [1e6] * 15 * NODES)
         succeed(f"{TRAIN} --series holes.npy --frames 5:45 --dt 0.25 --out same")
         self.assert_same_file("same", "model")
-        self.assert_fails(f"{TRAIN} --series holes.npy --frames 4:45 --out model", 1, "frame 4, node 0 is NaN")
+        self.assert_fails(
+            f"{TRAIN} --series holes.npy --frames 4:45 --out model", 1, "frame 4, node 0 is NaN"
+        )
 
     def test_the_seed_changes_the_forecast(self):
         succeed(f"{TRAIN} --series wave.npy --frames 5:45 --dt 0.25 --seed 99 --out other")
-        scores = [succeed(f"evaluate {name} --series wave.npy --horizon 3").stdout for name in ("model", "other")]
+        scores = [
+            succeed(f"evaluate {name} --series wave.npy --horizon 3").stdout for name in ("model", "other")
+        ]
         self.assertNotEqual(*scores)
 
     def test_a_series_that_does_not_fit_gets_both_shapes(self):
@@ -237,7 +245,9 @@ class Forecast(Case):
         for model, series, channels in [("model", "one.npy", 1), ("pair", "two.npy", 2)]:
             succeed(f"forecast {model} --series {series} --horizon 3 --out next.npy")
             self.assertEqual(load("next.npy")[0], (3, NODES, channels))
-        self.assert_fails("forecast pair --series wave.npy --horizon 3 --out new.npy", 1, "36 nodes x 2 channels")
+        self.assert_fails(
+            "forecast pair --series wave.npy --horizon 3 --out new.npy", 1, "36 nodes x 2 channels"
+        )
 
     def test_bad_outputs(self):
         self.assert_fails("forecast model --series wave.npy --horizon 3 --out wave.npy", 1, "overwrite")
@@ -260,10 +270,14 @@ class Evaluate(Case):
         self.assertEqual([third["persistence"]["mae"] for third in thirds], [1, 3, 1])
         self.assertIsNone(thirds[2]["forecast"]["relative"])
         self.assertAlmostEqual(overall["forecast"]["relative"], math.sqrt(14 / 40))
-        self.assertRegex(succeed(f"evaluate {options}").stdout, r"2:5 \(all\) +forecast +2.333e\+00 +1.000e\+00")
+        self.assertRegex(
+            succeed(f"evaluate {options}").stdout, r"2:5 \(all\) +forecast +2.333e\+00 +1.000e\+00"
+        )
         self.assertEqual(len(self.scores(f"{options} --horizon 2")["thirds"]), 2)
         self.assert_fails(f"evaluate {options} --horizon 4", 1, "guess.npy has 3 frames")
-        self.assert_fails("evaluate --forecast guess.npy --series ramp.npy --frames 2:5", 1, "observed frames")
+        self.assert_fails(
+            "evaluate --forecast guess.npy --series ramp.npy --frames 2:5", 1, "observed frames"
+        )
 
     def test_a_model_scores_like_its_saved_forecast(self):
         succeed("forecast model --series wave.npy --frames :45 --horizon 15 --out saved.npy")

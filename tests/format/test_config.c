@@ -144,12 +144,13 @@ static void bad_yaml_names_its_line_and_changes_nothing(void **state)
         {"train: {steps: 2}", "line 2: train.steps is given twice"},
         {"codec.latent: &a 3\ntrain.rate: *a", "line 3: YAML aliases"},
         {"codec:\n\tlatent: 3", "line 3: YAML is indented with spaces"},
-        {"codec.widths: [1, 2\n", "starts on line 2"},
+        {"codec.widths: [1, 2\npreset: usual", "starts on line 2"},
+        {"codec.widths: [1, 2", "line 2: not valid YAML: did not find expected ',' or ']'"},
         {"---\ncodec.latent: 3", "line 3: a second YAML document"},
         {"# caf\xE9 noir", "line 2: invalid"},
         {"codec.latent: \"3\\0\"", "null character"},
         {"preset:\xC2\xA0usual\ncodec: {}", "line 2: YAML needs a plain space"},
-        {"```", "line 2: not valid YAML at column 1"},
+        {"```", "line 2: not valid YAML"},
         {"[a]: 1", "a key must be a word"},
     };
     for (size_t i = 0; i < TK_COUNT(cases); i++) {
