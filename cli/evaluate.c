@@ -192,12 +192,12 @@ const command evaluate_command = {
     .operand_is_optional = true,
     .options =
         {
-            [OPTION_SERIES] = {"the true frames", true},
-            [OPTION_FORECAST] = {"a saved forecast, whose first frame stands for frame B"},
-            [OPTION_FRAMES] = {"the observed frames (default: all but the last H)"},
-            [OPTION_HORIZON] = {"frames to score (default: up to 300, or all of --forecast)"},
-            [OPTION_THREADS] = {threads_help},
-            [OPTION_JSON] = {json_help},
+            [OPTION_SERIES] = {.help = "the true frames", .required = true},
+            [OPTION_FORECAST] = {.help = "a saved forecast, whose first frame stands for frame B"},
+            [OPTION_FRAMES] = {.help = "the observed frames (default: all but the last H)"},
+            [OPTION_HORIZON] = {.help = "frames to score (default: up to 300, or all of --forecast)"},
+            [OPTION_THREADS] = {.help = threads_help},
+            [OPTION_JSON] = {.help = json_help},
         },
     .run = evaluate,
 };

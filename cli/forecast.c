@@ -25,11 +25,11 @@ const command forecast_command = {
     .operand = "MODEL",
     .options =
         {
-            [OPTION_SERIES] = {"the series to continue", true},
-            [OPTION_FRAMES] = {"the frames to observe (default: all)"},
-            [OPTION_HORIZON] = {"how many frames to forecast", true},
-            [OPTION_THREADS] = {threads_help},
-            [OPTION_OUT] = {"the forecast to write", true},
+            [OPTION_SERIES] = {.help = "the series to continue", .required = true},
+            [OPTION_FRAMES] = {.help = "the frames to observe (default: all)"},
+            [OPTION_HORIZON] = {.help = "how many frames to forecast", .required = true},
+            [OPTION_THREADS] = {.help = threads_help},
+            [OPTION_OUT] = {.help = "the forecast to write", .required = true},
         },
     .run = forecast,
 };

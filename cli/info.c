@@ -89,6 +89,6 @@ const command info_command = {
     .details = "Prints the sizes of a mesh (a file, or 'builtin'), of a series, or of a model\n"
                "with its settings.",
     .operand = "FILE",
-    .options = {[OPTION_JSON] = {json_help}},
+    .options = {[OPTION_JSON] = {.help = json_help}},
     .run = info,
 };

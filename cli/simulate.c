@@ -60,12 +60,12 @@ const command simulate_command = {
                "'--set frames=N' sets the length; 'tkgcn config simulator' lists every key.",
     .options =
         {
-            [OPTION_MESH] = {mesh_help, true},
-            [OPTION_PROTOCOL] = {"the pacing protocol; 3 starts a re-entry"},
-            [OPTION_CONFIG] = {"the simulator's settings, in YAML"},
-            [OPTION_SET] = {set_help},
-            [OPTION_THREADS] = {threads_help},
-            [OPTION_OUT] = {"the series to write", true},
+            [OPTION_MESH] = {.help = mesh_help, .required = true},
+            [OPTION_PROTOCOL] = {.help = "the pacing protocol; 3 starts a re-entry"},
+            [OPTION_CONFIG] = {.help = "the simulator's settings, in YAML"},
+            [OPTION_SET] = {.help = set_help},
+            [OPTION_THREADS] = {.help = threads_help},
+            [OPTION_OUT] = {.help = "the series to write", .required = true},
         },
     .run = simulate,
 };

@@ -70,7 +70,7 @@ static void every_type_reads_in_both_byte_orders(void **state)
         char type[10], bytes[32];
         tk_format(type, sizeof type, "'%c%s'", "<>"[big], cases[i / 2].type);
         for (size_t at = 0; at < 2 * size; at++)
-            bytes[at] = ((const char *)cases[i / 2].numbers)[big ? at ^ (size - 1) : at];
+            memcpy(bytes + at, (const char *)cases[i / 2].numbers + (big ? at ^ (size - 1) : at), 1);
         assert_frames(write_npy(1, header_of(type, "False", "(1, 2)"), bytes, 2 * size), 0,
                       cases[i / 2].values, 2);
     }
