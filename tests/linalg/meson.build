@@ -1,0 +1,1 @@
+unit_tests += {'linalg-large-product': files('test_large_product.c')}
