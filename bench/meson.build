@@ -1,1 +1,7 @@
-executable('tkgcn-bench', 'bench.c', dependencies: [tkgcn_io_dep, math_dep], install: true, install_rpath: '$ORIGIN/..' / get_option('libdir'))
+executable(
+  'tkgcn-bench',
+  'bench.c',
+  dependencies: [tkgcn_io_dep, math_dep],
+  install_rpath: program_rpath,
+  install: true,
+)

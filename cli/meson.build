@@ -16,6 +16,6 @@ tkgcn_command = executable(
     'train.c',
   ),
   dependencies: [tkgcn_io_dep, math_dep],
-  install_rpath: get_option('prefix') / get_option('libdir'),
+  install_rpath: program_rpath,
   install: true,
 )

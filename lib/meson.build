@@ -4,7 +4,7 @@ math_dep = cc.find_library('m')
 # Each layer adds to these.
 core_sources = []
 core_objects = []
-core_deps = [math_dep, dependency('threads')]
+core_deps = []
 
 subdir('base')
 subdir('kernel')
@@ -16,6 +16,9 @@ subdir('model')
 subdir('forecast')
 subdir('train')
 subdir('cardiac')
+
+# Last, because a static link reads its archives in order and the others need these.
+core_deps += [math_dep, dependency('threads')]
 
 # The tests reach internal functions through this archive.
 core = static_library(
@@ -43,3 +46,6 @@ libtkgcn = library(
 tkgcn_dep = declare_dependency(link_with: libtkgcn, include_directories: public_includes)
 
 subdir('io')
+
+meson.override_dependency('tkgcn', tkgcn_dep)
+meson.override_dependency('tkgcn-io', tkgcn_io_dep)

@@ -1,4 +1,4 @@
-cmocka_dep = dependency('cmocka', required: get_option('tests'))
+cmocka_dep = dependency('cmocka', required: parts['tests'])
 if not cmocka_dep.found()
   subdir_done()
 endif
@@ -8,7 +8,8 @@ test_dep = declare_dependency(
   include_directories: include_directories('.'),
   dependencies: [cmocka_dep, core_dep],
 )
-test_env = environment({'TKGCN_SOURCE_DIR': meson.project_source_root()})
+# Tests run side by side, where a thread that spins while it waits takes the core from one that works.
+test_env = environment({'TKGCN_SOURCE_DIR': meson.project_source_root(), 'OMP_WAIT_POLICY': 'passive'})
 
 # Each folder adds `'folder-name': files(...)` for the programs that need nothing but test_dep.
 unit_tests = {}
@@ -25,6 +26,8 @@ foreach folder : [
   'cardiac',
   'io',
   'cli',
+  'project',
+  'install',
 ]
   subdir(folder)
 endforeach
