@@ -1,1 +1,4 @@
-unit_tests += {'nn-gradients': files('test_gradients.c', 'gradient_check.c')}
+unit_tests += {
+  'nn-gradients': files('test_gradients.c', 'gradient_check.c'),
+  'nn-spline-layer': files('test_spline_layer.c'),
+}

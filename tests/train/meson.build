@@ -1,0 +1,1 @@
+unit_tests += {'train-parity': files('test_parity.c')}
