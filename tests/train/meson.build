@@ -1,1 +1,5 @@
-unit_tests += {'train-parity': files('test_parity.c')}
+unit_tests += {
+  'train-fit': files('test_fit.c'),
+  'train-optimizer': files('test_optimizer.c'),
+  'train-parity': files('test_parity.c'),
+}
