@@ -6,7 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define TK_COUNT(array) (sizeof(array) / sizeof *(array))
+#define TK_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 
 enum { TK_ALIGNMENT = 64 };
 

@@ -99,8 +99,9 @@ static tkgcn_status contract(const tkgcn_graph *fine, tk_clustering clustering, 
         for (size_t axis = 0; axis < 3; axis++)
             centroids[3 * cluster + axis] += fine->points[3 * node + axis];
     }
-    for (size_t i = 0; i < 3 * clustering.cluster_count; i++)
-        centroids[i] /= sizes[i / 3];
+    for (size_t cluster = 0; cluster < clustering.cluster_count; cluster++)
+        for (size_t axis = 0; axis < 3; axis++)
+            centroids[3 * cluster + axis] /= sizes[cluster];
     if (nearest > 0)
         return tk_graph_create_nearest(centroids, clustering.cluster_count, nearest, coarse);
     tk_graph_list_edges(fine, edges);

@@ -3,11 +3,7 @@
 
 #include "kernel/lanes.h"
 
-enum {
-    CACHE_LINE = 16,
-    MOST_CHANNELS = 2 * TK_TILE,
-    MOST_VECTORS = REGISTERS > 16 ? 5 : 3
-};
+enum { CACHE_LINE = 16, MOST_CHANNELS = 2 * TK_TILE, MOST_VECTORS = REGISTERS > 16 ? 5 : 3 };
 
 INLINE const float *skip_of(const tk_field_product *p, size_t node)
 {
@@ -145,10 +141,7 @@ static void unblend(float *shared, const float *matrix, size_t size, tk_terms te
 
 /* Correlating in the layout of a field would end in a sum across all lanes for each entry of a matrix.
  * Instead a vector holds GROUP lanes of the batch for each of TK_TILE outputs, and x is repeated to match. */
-enum {
-    GROUP = LANES / TK_TILE,
-    MOST_INPUTS = REGISTERS / 4
-};
+enum { GROUP = LANES / TK_TILE, MOST_INPUTS = REGISTERS / 4 };
 
 INLINE vector repeat_group(const float *source)
 {

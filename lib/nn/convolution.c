@@ -6,17 +6,8 @@
 #include <math.h>
 #include <string.h>
 
-enum {
-    NODE_GRAIN = 64,
-    LINK_GRAIN = 256,
-    GRADIENT_GRAIN = 72
-};
-enum {
-    X,
-    WEIGHT,
-    BIAS,
-    SKIP
-};
+enum { NODE_GRAIN = 64, LINK_GRAIN = 256, GRADIENT_GRAIN = 72 };
+enum { X, WEIGHT, BIAS, SKIP };
 
 typedef struct {
     tk_tensor *shared, *blended; /* [matrix][tiled] and [link][tiled] */
@@ -83,7 +74,7 @@ static tk_field_product forward_product(const convolution *op)
         .x = op->base.inputs[X]->value,
         .bias = op->base.inputs[BIAS]->value,
         .skip = skip ? skip->value : NULL,
-        .skip_nodes = op->coarse ? op->stencil->level->parents : NULL,
+        .skip_nodes = op->stencil && op->coarse ? op->stencil->level->parents : NULL,
         .y = op->base.output->value,
     };
 }

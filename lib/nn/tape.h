@@ -44,10 +44,7 @@ typedef struct {
     void (*backward)(tk_operation *operation); /* may overwrite the gradient of its output */
 } tk_operation_kind;
 
-enum {
-    TK_MOST_INPUTS = 4,
-    TK_MOST_PARTIALS = 64
-};
+enum { TK_MOST_INPUTS = 4, TK_MOST_PARTIALS = 64 };
 
 struct tk_operation {
     const tk_operation_kind *kind;
