@@ -329,7 +329,7 @@ class Optimizer:
         self.adamw.zero_grad()
         loss = self.part.loss(series, starts)
         torch.autograd.backward(loss)
-        return loss.item()
+        return float(loss.detach())
 
     def step(self) -> float:
         """Returns the gradient's norm before clipping."""
@@ -337,4 +337,4 @@ class Optimizer:
         norm = torch.nn.utils.clip_grad_norm_(self.part.weights.values(), clip, foreach=True)
         self.adamw.step()
         self.schedule.step()
-        return norm.item()
+        return float(norm)
