@@ -45,7 +45,8 @@ PAPER: Settings = {
     "transformer.norm": "post",
     "optimizer.warmup": 0.05,
     "optimizer.epsilon": 1e-8,
-    "optimizer.weight_decay": 0,
+    "codec.weight_decay": 0,
+    "stepper.weight_decay": 0,
     "optimizer.clip": 1,
 }
 
@@ -313,7 +314,7 @@ class Optimizer:
         self.adamw = torch.optim.AdamW(
             part.weights.values(),
             eps=settings["optimizer.epsilon"],
-            weight_decay=settings["optimizer.weight_decay"],
+            weight_decay=settings[f"{stage}.weight_decay"],
             fused=True,
         )
         self.schedule = torch.optim.lr_scheduler.OneCycleLR(

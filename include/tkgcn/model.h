@@ -17,7 +17,8 @@ extern "C" {
 typedef struct tkgcn_model tkgcn_model;
 
 /** Called after each training step, on the thread that called tkgcn_model_fit().
- *  @param stage  A static name, such as "codec" or "stepper".
+ *  @param stage  A static name, such as "codec" or "stepper". While settings are being chosen it is "search"
+ *                or "choice", with the validation error as the loss, or the name of a trial.
  *  @param step   The steps done in this stage, from 1 to @p step_count.
  *  @return 0 to go on, anything else to cancel. */
 typedef int32_t (*tkgcn_progress_callback)(void *user, const char *stage, int64_t step, int64_t step_count,
@@ -31,6 +32,13 @@ TKGCN_API tkgcn_status tkgcn_model_config_create(tkgcn_config **config);
 TKGCN_API tkgcn_status tkgcn_model_create(const tkgcn_context *context, const tkgcn_graph *graph,
                                           size_t channel_count, const tkgcn_config *config,
                                           tkgcn_model **model);
+
+/** Creates a model with the settings of @p config and the codec of @p model, trained or not. It has the
+ *  stepper's weights too, if that stepper is the same. It can forecast once it has been fitted; with
+ *  `codec.steps` at 0, the fit leaves the codec as it is.
+ *  @return TKGCN_ERROR_CONFIG if @p config describes another codec. */
+TKGCN_API tkgcn_status tkgcn_model_derive(const tkgcn_model *model, const tkgcn_config *config,
+                                          tkgcn_model **derived);
 
 /** Gives up the caller's reference. NULL is allowed. */
 TKGCN_API void tkgcn_model_release(tkgcn_model *model);
@@ -59,6 +67,12 @@ TKGCN_API size_t tkgcn_model_shortest_prompt(const tkgcn_model *model);
 
 /** @return The time between the frames that the model was trained on, or 0 before training. */
 TKGCN_API double tkgcn_model_time_step(const tkgcn_model *model);
+
+/** @return 1 if the model can forecast, and otherwise 0. */
+TKGCN_API int32_t tkgcn_model_is_trained(const tkgcn_model *model);
+
+/** @return 1 if the model's latest fit ran to its end, and otherwise 0. */
+TKGCN_API int32_t tkgcn_model_is_finished(const tkgcn_model *model);
 
 /** @return The number of values in all the model's weights. */
 TKGCN_API size_t tkgcn_model_parameter_count(const tkgcn_model *model);

@@ -11,11 +11,12 @@ extern "C" {
 
 /** One stage of training: its loss, its batches, and AdamW with a schedule and clipping. It updates its model
  *  in place, and works until that model is fitted or given another optimizer. tkgcn_model_fit() is these
- *  calls in a loop, and gives the same bits. */
+ *  calls in a loop, plus early stopping, and gives the same bits. */
 typedef struct tkgcn_optimizer tkgcn_optimizer;
 
-/** Begins a stage, or goes on with it if the model stopped there on the same frames. It keeps the model and
- *  the dataset alive.
+/** Begins a stage, or goes on with it if the model stopped there on the same frames. What the stage fits in
+ *  closed form is fitted here, and some stages have no steps beyond that. It keeps the model and the dataset
+ * alive.
  *  @param stage  Counts from 0; see tkgcn_model_stage_name(). The stages before it must have begun. */
 TKGCN_API tkgcn_status tkgcn_optimizer_create(tkgcn_model *model, const tkgcn_dataset *dataset, size_t stage,
                                               tkgcn_optimizer **optimizer);

@@ -42,6 +42,7 @@ static void load_state(tkgcn_forecaster *f, const char *state)
 {
     const size_t latent_size = f->network->latent * sizeof(float);
     memcpy(&f->frame_count, state, sizeof f->frame_count);
+    f->stepper.tape.seen = f->frame_count;
     memcpy(f->stepper.input->value, state + sizeof f->frame_count, latent_size);
     memcpy(f->stepper.tape.state, state + sizeof f->frame_count + latent_size,
            f->stepper.tape.state_length * sizeof(float));
@@ -53,8 +54,7 @@ static tkgcn_status set_up(tkgcn_forecaster *f, const tkgcn_context *context)
     const float *weights = f->weights->values;
     TK_TRY(tk_encoder_start(&f->encoder, context, network, weights));
     TK_TRY(tk_decoder_start(&f->decoder, context, network, weights));
-    TK_TRY(tk_runner_start(&f->stepper, context, network, weights, network->stepper->stream, 1,
-                           network->latent));
+    TK_TRY(tk_runner_start(&f->stepper, context, network, weights, tk_step, 1, network->latent));
     f->weights_hash = tk_hash(0, weights, f->weights->length * sizeof(float));
     f->latents = tk_arena_allocate(&f->arena, BATCH * network->latent, sizeof(float));
     f->frame = tk_arena_allocate(&f->arena, network->frame_length, sizeof(float));
@@ -86,7 +86,8 @@ tkgcn_status tkgcn_forecaster_create(const tkgcn_context *context, const tkgcn_m
     *forecaster = NULL;
     TK_REQUIRE(model);
     if (!model->state.trained)
-        return TK_FAIL(TKGCN_ERROR_STATE, "the model is not trained yet");
+        return TK_FAIL(TKGCN_ERROR_STATE,
+                       "the model is not trained yet, or its training stopped before the last stage");
     return tk_forecaster_create(context ? context : &model->context, model->state.network,
                                 model->state.weights, forecaster);
 }
@@ -126,7 +127,7 @@ tkgcn_status tkgcn_forecaster_reset(tkgcn_forecaster *forecaster)
 static void accept_latent(tkgcn_forecaster *f, const float *latent)
 {
     memmove(f->stepper.input->value, latent, f->network->latent * sizeof(float));
-    f->frame_count++;
+    f->stepper.tape.seen = ++f->frame_count;
 }
 
 tkgcn_status tkgcn_forecaster_observe(tkgcn_forecaster *forecaster, const float *frames, size_t length)
@@ -137,7 +138,9 @@ tkgcn_status tkgcn_forecaster_observe(tkgcn_forecaster *forecaster, const float 
     const tk_network *network = forecaster->network;
     TK_TRY(tk_check_frames(frames, length, network->node_count, network->channel_count));
     save_state(forecaster, forecaster->backup);
-    for (size_t done = 0, count = length / network->frame_length; done < count; done += BATCH) {
+    const size_t count = length / network->frame_length,
+                 skipped = count - tk_min(count, network->memory.most);
+    for (size_t done = skipped; done < count; done += BATCH) {
         size_t some = tk_min(BATCH, count - done);
         tk_encode(&forecaster->encoder, forecaster->latents, frames + done * network->frame_length, some);
         if (!forecaster->encoder.tape.array->all_finite(forecaster->latents, some * network->latent)) {
@@ -160,7 +163,7 @@ static tkgcn_status roll_out(tkgcn_forecaster *f, float *frames, size_t count)
     TK_FLOAT_SCOPE;
     const tk_network *network = f->network;
     const tk_array_kernels *array = f->stepper.tape.array;
-    const size_t needed = network->stepper->shortest_prompt(network->settings);
+    const size_t needed = network->memory.fewest;
     if (f->frame_count < needed)
         return TK_FAIL(TKGCN_ERROR_STATE, "the prompt has %zu frames, but the model needs at least %zu",
                        (size_t)f->frame_count, needed);

@@ -239,3 +239,11 @@ tkgcn_status tk_config_write_yaml(const tkgcn_config *config, char **text)
     *text = tk_allocate(length + 1, 1);
     return *text ? tkgcn_config_get(config, NULL, *text, length + 1, NULL) : TKGCN_ERROR_MEMORY;
 }
+
+bool tk_config_agree(const tkgcn_config *a, const tkgcn_config *b, const char *key)
+{
+    char texts[2][TK_MOST_ITEMS * TK_REAL_TEXT_SIZE];
+    return tkgcn_config_get(a, key, texts[0], sizeof texts[0], NULL) == TKGCN_OK &&
+           tkgcn_config_get(b, key, texts[1], sizeof texts[1], NULL) == TKGCN_OK &&
+           strcmp(texts[0], texts[1]) == 0;
+}

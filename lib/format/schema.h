@@ -73,3 +73,6 @@ const void *tk_config_values(const tkgcn_config *config);
 
 /* Writes every key as YAML that reads back to the same values. Free the text with tk_free. */
 tkgcn_status tk_config_write_yaml(const tkgcn_config *config, char **text);
+
+/* True if two configs of one schema have the same value for `key`, which holds no records. */
+bool tk_config_agree(const tkgcn_config *a, const tkgcn_config *b, const char *key);

@@ -1,24 +1,9 @@
 /* Elementwise work, reductions, layer normalization and softmax. */
 #include "kernel/array.h"
 
-#include "kernel/lanes.h"
+#include "kernel/each.h"
 
 #include <math.h>
-
-/* Runs the statements on each whole vector and then on the rest, with `at` and `some` set. */
-#define FOR_VECTORS(length, ...)                                                                             \
-    do {                                                                                                     \
-        size_t at = 0, some = LANES;                                                                         \
-        for (; at + LANES <= (length); at += LANES) {                                                        \
-            __VA_ARGS__;                                                                                     \
-        }                                                                                                    \
-        some = (length)-at;                                                                                  \
-        if (some) {                                                                                          \
-            __VA_ARGS__;                                                                                     \
-        }                                                                                                    \
-    } while (0)
-#define GET(array) load_some((array) + at, some)
-#define PUT(array, value) store_some((array) + at, (value), some)
 
 static void combine(float *target, const float *source, float scale, bool accumulate, size_t length)
 {
@@ -191,6 +176,47 @@ static void softmax_backward(const tk_score_block *block, float *gradient, const
     }
 }
 
+static void turn(float *target, const float *source, const float *angles, float direction, bool accumulate,
+                 size_t heads, size_t half)
+{
+    for (size_t head = 0; head < heads; head++, target += 2 * half, source += 2 * half)
+        FOR_VECTORS(half, {
+            vector a = GET(source), b = GET(source + half), cosine = GET(angles),
+                   sine = direction * GET(angles + half);
+            PUT(target, a * cosine - b * sine + (accumulate ? GET(target) : splat(0)));
+            PUT(target + half, a * sine + b * cosine + (accumulate ? GET(target + half) : splat(0)));
+        });
+}
+
+static void lstm_cell(float *hidden, float *cell, float *gates, const float *previous, size_t width)
+{
+    float *input = gates, *forget = input + width, *candidate = forget + width, *output = candidate + width;
+    FOR_VECTORS(width, {
+        vector i = sigmoid(GET(input)), f = sigmoid(GET(forget)), g = hyperbolic_tangent(GET(candidate)),
+               o = sigmoid(GET(output));
+        vector c = previous ? f * GET(previous) + i * g : i * g;
+        PUT(input, i), PUT(forget, f), PUT(candidate, g), PUT(output, o);
+        PUT(cell, c);
+        PUT(hidden, o * hyperbolic_tangent(c));
+    });
+}
+
+static void lstm_cell_backward(float *gates, float *d_cell, const float *d_hidden, const float *cell,
+                               const float *previous, size_t width)
+{
+    float *input = gates, *forget = input + width, *candidate = forget + width, *output = candidate + width;
+    FOR_VECTORS(width, {
+        vector i = GET(input), f = GET(forget), g = GET(candidate), o = GET(output),
+               shown = hyperbolic_tangent(GET(cell));
+        vector dc = GET(d_cell) + GET(d_hidden) * o * (1 - shown * shown);
+        PUT(input, dc * g * i * (1 - i));
+        PUT(forget, previous ? dc * GET(previous) * f * (1 - f) : splat(0));
+        PUT(candidate, dc * i * (1 - g * g));
+        PUT(output, GET(d_hidden) * shown * o * (1 - o));
+        PUT(d_cell, dc * f);
+    });
+}
+
 const tk_array_kernels TK_VARIANT(tk_array) = {
     .combine = combine,
     .scale_difference = scale_difference,
@@ -204,4 +230,8 @@ const tk_array_kernels TK_VARIANT(tk_array) = {
     .normalize_backward = normalize_backward,
     .softmax = softmax,
     .softmax_backward = softmax_backward,
+    .turn = turn,
+
+    .lstm_cell = lstm_cell,
+    .lstm_cell_backward = lstm_cell_backward,
 };

@@ -48,6 +48,17 @@ typedef struct {
     void (*softmax)(const tk_score_block *block, float *scores);
     /* Turns the gradient of the probabilities into that of the scores. */
     void (*softmax_backward)(const tk_score_block *block, float *gradient, const float *probabilities);
+
+    /* Turns features i and i + half of each head. `angles` holds the cosines and then the sines. */
+    void (*turn)(float *target, const float *source, const float *angles, float direction, bool accumulate,
+                 size_t heads, size_t half);
+
+    /* Activates the four gates in place, and writes the new state. `previous` may be `cell`, or NULL for 0.
+     */
+    void (*lstm_cell)(float *hidden, float *cell, float *gates, const float *previous, size_t width);
+    /* Replaces the gates by their gradient, and the cell's gradient by that of the previous cell. */
+    void (*lstm_cell_backward)(float *gates, float *d_cell, const float *d_hidden, const float *cell,
+                               const float *previous, size_t width);
 } tk_array_kernels;
 
 extern const tk_array_kernels tk_array_baseline, tk_array_avx2, tk_array_avx512;

@@ -100,4 +100,36 @@ static void transpose(const tk_transposition *t)
         }
 }
 
-const tk_dense_kernels TK_VARIANT(tk_dense) = {multiply, transpose};
+/* Plain loops, which the compiler widens and converts for each instruction set. */
+INLINE void add_some_rows(double *restrict sums, const double *factors, const float *matrix, size_t rows,
+                          size_t width, bool split)
+{
+    const size_t stride = split ? 2 * width : width;
+    for (size_t i = 0; i < width; i++) {
+        double sum = sums[i];
+        float correction = 0;
+        UNROLL
+        for (size_t r = 0; r < rows; r++) {
+            sum += factors[r] * matrix[r * stride + i];
+            if (split)
+                correction += (float)factors[r] * matrix[r * stride + width + i];
+        }
+        sums[i] = split ? sum + correction : sum;
+    }
+}
+
+static void sum_rows(double *sums, const double *factors, const float *matrix, size_t rows, size_t width,
+                     bool split)
+{
+    const size_t stride = split ? 2 * width : width;
+    memset(sums, 0, width * sizeof *sums);
+    size_t row = 0;
+    for (; split && row + 4 <= rows; row += 4)
+        add_some_rows(sums, factors + row, matrix + row * stride, 4, width, true);
+    for (; !split && row + 4 <= rows; row += 4)
+        add_some_rows(sums, factors + row, matrix + row * stride, 4, width, false);
+    for (; row < rows; row++)
+        add_some_rows(sums, factors + row, matrix + row * stride, 1, width, split);
+}
+
+const tk_dense_kernels TK_VARIANT(tk_dense) = {multiply, transpose, sum_rows};

@@ -37,6 +37,10 @@ typedef struct {
 typedef struct {
     void (*multiply)(const tk_matrix_product *product);
     void (*transpose)(const tk_transposition *transposition);
+    /* sums = the sum of factors[row] x that row, in double precision. If `split`, a row is `width` values and
+     * then `width` corrections to them. */
+    void (*sum_rows)(double *sums, const double *factors, const float *matrix, size_t rows, size_t width,
+                     bool split);
 } tk_dense_kernels;
 
 extern const tk_dense_kernels tk_dense_baseline, tk_dense_avx2, tk_dense_avx512;

@@ -86,3 +86,14 @@ INLINE vector elu(vector x)
 {
     return choose(x > 0, x, exp_negative(x) - 1);
 }
+
+INLINE vector sigmoid(vector x)
+{
+    vector small = exp_negative(minimum(-x, x));
+    return choose(x > 0, splat(1), small) / (1 + small);
+}
+
+INLINE vector hyperbolic_tangent(vector x)
+{
+    return 2 * sigmoid(2 * x) - 1;
+}

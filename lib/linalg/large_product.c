@@ -1,6 +1,8 @@
 /* The only file that calls BLIS. */
 #include "linalg/large_product.h"
 
+#include "base/parallel.h"
+
 #include <blis.h>
 
 /* BLIS chooses by CPU family, and falls back to plain C on a family that it does not know. */
@@ -44,4 +46,28 @@ void tk_multiply_floats(const tkgcn_context *context, const tk_large_product *p)
                  &scale, (float *)p->a.values, (inc_t)p->a.row_stride, (inc_t)p->a.column_stride,
                  (float *)p->b.values, (inc_t)p->b.row_stride, (inc_t)p->b.column_stride, &one, p->c,
                  (inc_t)p->c_stride, 1, kernels_for(context->isa), &runtime);
+}
+
+typedef struct {
+    const tk_large_product *product;
+    cntx_t *kernels;
+} shared_product;
+
+static void multiply_rows(const void *argument, tk_chunk chunk)
+{
+    const shared_product *job = argument;
+    const tk_large_product *p = job->product;
+    double scale = p->scale, one = 1;
+    rntm_t runtime = one_thread();
+    bli_dgemm_ex(BLIS_NO_TRANSPOSE, BLIS_NO_TRANSPOSE, (dim_t)(chunk.end - chunk.begin), (dim_t)p->columns,
+                 (dim_t)p->depth, &scale, (double *)p->a.values + chunk.begin * p->a.row_stride,
+                 (inc_t)p->a.row_stride, (inc_t)p->a.column_stride, (double *)p->b.values,
+                 (inc_t)p->b.row_stride, (inc_t)p->b.column_stride, &one,
+                 (double *)p->c + chunk.begin * p->c_stride, (inc_t)p->c_stride, 1, job->kernels, &runtime);
+}
+
+void tk_multiply_doubles(const tkgcn_context *context, const tk_large_product *product)
+{
+    tk_parallel_for(context, product->rows, 192, multiply_rows,
+                    &(shared_product){product, kernels_for(context->isa)});
 }

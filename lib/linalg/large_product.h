@@ -1,4 +1,4 @@
-/* Matrix products that are large enough to repay BLIS's packing. Each call uses one thread. */
+/* Matrix products that are large enough to repay BLIS's packing.  */
 #pragma once
 
 #include "base/context.h"
@@ -18,4 +18,8 @@ typedef struct {
     double scale;
 } tk_large_product;
 
+/* On the calling thread. */
 void tk_multiply_floats(const tkgcn_context *context, const tk_large_product *product);
+
+/* On the context's threads. */
+void tk_multiply_doubles(const tkgcn_context *context, const tk_large_product *product);

@@ -42,6 +42,20 @@ tkgcn_status tk_buffer_own(tk_buffer **buffer)
     return TKGCN_OK;
 }
 
+tkgcn_status tk_model_state_create(const tkgcn_config *config, tk_hierarchy *hierarchy, size_t channel_count,
+                                   tk_model_state *state)
+{
+    TK_TRY(tk_network_create(config, hierarchy, channel_count, &state->network));
+    state->weights = tk_buffer_create(NULL, state->network->catalog.length);
+    if (!state->weights) {
+        tk_model_state_free(state);
+        return TKGCN_ERROR_MEMORY;
+    }
+    tk_catalog_initialize(&state->network->catalog, (uint64_t)state->network->settings->seed,
+                          state->weights->values);
+    return TKGCN_OK;
+}
+
 tk_model_state tk_model_state_copy(const tk_model_state *state)
 {
     tk_network_retain(state->network);
@@ -71,7 +85,7 @@ tkgcn_status tk_model_settle(tkgcn_model *model, tk_model_state *before, tkgcn_s
 
 tkgcn_status tk_model_wrap(const tkgcn_context *context, tk_model_state *state, tkgcn_model **model)
 {
-    *model = state->weights ? tk_allocate(1, sizeof **model) : NULL;
+    *model = tk_allocate(1, sizeof **model);
     if (!*model) {
         tk_model_state_free(state);
         return TKGCN_ERROR_MEMORY;
@@ -91,11 +105,7 @@ tkgcn_status tkgcn_model_create(const tkgcn_context *context, const tkgcn_graph 
     tk_hierarchy hierarchy;
     tk_hierarchy_start(&hierarchy, graph);
     tk_model_state state = {0};
-    TK_TRY(tk_network_create(config, &hierarchy, channel_count, &state.network));
-    state.weights = tk_buffer_create(NULL, state.network->catalog.length);
-    if (state.weights)
-        tk_catalog_initialize(&state.network->catalog, (uint64_t)state.network->settings->seed,
-                              state.weights->values);
+    TK_TRY(tk_model_state_create(config, &hierarchy, channel_count, &state));
     return tk_model_wrap(context, &state, model);
 }
 
@@ -119,12 +129,22 @@ size_t tkgcn_model_channel_count(const tkgcn_model *model)
 
 size_t tkgcn_model_shortest_prompt(const tkgcn_model *model)
 {
-    return model ? model->state.network->stepper->shortest_prompt(model->state.network->settings) : 0;
+    return model ? model->state.network->memory.fewest : 0;
 }
 
 double tkgcn_model_time_step(const tkgcn_model *model)
 {
     return model ? model->state.time_step : 0;
+}
+
+int32_t tkgcn_model_is_trained(const tkgcn_model *model)
+{
+    return model && model->state.trained;
+}
+
+int32_t tkgcn_model_is_finished(const tkgcn_model *model)
+{
+    return model && model->state.trained && !model->state.optimizer_state;
 }
 
 size_t tkgcn_model_parameter_count(const tkgcn_model *model)

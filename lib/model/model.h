@@ -37,8 +37,18 @@ typedef struct {
     uint64_t optimizer_number; /* tells the newest optimizer from those that it replaced */
 } tk_model_state;
 
+/* Fills a state that is all zero with first weights. Takes over `hierarchy`, also on failure. */
+tkgcn_status tk_model_state_create(const tkgcn_config *config, tk_hierarchy *hierarchy, size_t channel_count,
+                                   tk_model_state *state);
 tk_model_state tk_model_state_copy(const tk_model_state *state);
 void tk_model_state_free(tk_model_state *state);
+
+/* Rebuilds the network for `config`, with the same codec. Weights keep their values if they keep their name
+ * and shape, and the progress of training stays. A failure changes nothing. */
+tkgcn_status tk_model_state_reconfigure(tk_model_state *state, const tkgcn_config *config);
+
+/* The same for one numeric key. */
+tkgcn_status tk_model_state_set(tk_model_state *state, const char *key, double value);
 
 struct tkgcn_model {
     tk_references references;

@@ -4,17 +4,48 @@
 #include "base/failure.h"
 
 static const tk_codec *const codecs[] = {
+    [TK_CODEC_IDENTITY] = &tk_identity_codec,
+    [TK_CODEC_POD] = &tk_pod_codec,
+    [TK_CODEC_POD_GRAPH] = &tk_pod_graph_codec,
     [TK_CODEC_GRAPH] = &tk_graph_codec,
+    [TK_CODEC_CNN] = &tk_cnn_codec,
 };
 
 static const tk_stepper *const steppers[] = {
     [TK_STEPPER_TRANSFORMER] = &tk_transformer_stepper,
+    [TK_STEPPER_LSTM] = &tk_lstm_stepper,
+    [TK_STEPPER_KOOPMAN] = &tk_koopman_stepper,
+    [TK_STEPPER_REPLAY] = &tk_replay_stepper,
 };
 
 tk_tensor *tk_koopman_matrix(tk_tape *tape, const tk_network *network)
 {
     return tk_tape_weight(tape, "koopman", "matrix",
                           (tk_weight_form){network->latent, network->latent, TK_IDENTITY, .size = 1});
+}
+
+tk_tensor *tk_step(tk_tape *tape, const tk_network *network, tk_tensor *z)
+{
+    tk_tensor *next = network->stepper ? network->stepper->stream(tape, network, z) : NULL;
+    if (network->settings->regression.kind == TK_REGRESSION_NONE)
+        return next;
+    return tk_regression(tape, network, z,
+                         next ? tk_mix(tape, network->settings->stepper.share, next, 0, NULL) : NULL);
+}
+
+static tkgcn_status find_memory(tk_network *network)
+{
+    const size_t longest_delay = 1 << 16;
+    const tk_settings *settings = network->settings;
+    tk_memory memory = network->stepper ? network->stepper->memory(settings) : (tk_memory){1, 1};
+    tk_lags lags = tk_regression_lags(settings);
+    size_t reach = settings->regression.kind == TK_REGRESSION_NONE ? 1 : tk_reach(&lags);
+    if (reach > longest_delay)
+        return TK_FAIL(TKGCN_ERROR_CONFIG,
+                       "regression.order and regression.stride reach back more than %zu frames",
+                       longest_delay);
+    network->memory = (tk_memory){tk_max(memory.fewest, reach), tk_max(memory.most, reach)};
+    return TKGCN_OK;
 }
 
 static void declare_scaler(tk_tape *tape, const char *layer, size_t length)
@@ -34,8 +65,9 @@ static tkgcn_status collect_weights(tk_network *network)
     tk_tensor *frame = tk_tape_tensor(&tape, 1, network->frame_length, TK_LASTING);
     tk_tensor *latent = network->codec->encode(&tape, network, frame);
     network->codec->decode(&tape, network, latent);
-    tk_koopman_matrix(&tape, network);
-    network->stepper->stream(&tape, network, latent);
+    if (network->settings->koopman.horizon > 0 && network->settings->codec.kind >= TK_CODEC_POD_GRAPH)
+        tk_koopman_matrix(&tape, network);
+    tk_step(&tape, network, latent);
     tkgcn_status status = tape.status == TKGCN_OK && tape.arena.failed ? TKGCN_ERROR_MEMORY : tape.status;
     tk_tape_free(&tape);
     tk_catalog_seal(&network->catalog);
@@ -55,7 +87,9 @@ static tkgcn_status assemble(tk_network *network, const tkgcn_config *config, si
     TK_TRY(tk_settings_check(settings));
     network->codec = codecs[settings->codec.kind];
     network->stepper = steppers[settings->stepper.kind];
-    TK_TRY(tk_hierarchy_deepen(&network->hierarchy, network->codec->depth(settings),
+    TK_TRY(find_memory(network));
+    TK_TRY(tk_hierarchy_deepen(&network->hierarchy,
+                               network->codec->depth ? network->codec->depth(settings) : 0,
                                (size_t)settings->codec.neighbours));
     TK_TRY(network->codec->prepare(network));
     return collect_weights(network);
@@ -95,22 +129,21 @@ void tk_network_release(tk_network *network)
     tk_free(network);
 }
 
-/* A scaler's scale follows its offset in the flat weights. */
-static tk_scaler scaler_at(const tk_network *network, const float *weights, const char *name)
+float *tk_weight_values(const tk_network *network, const float *weights, const char *name)
 {
-    const tk_weight *weight = tk_catalog_find(&network->catalog, name);
-    float *offset = (float *)weights + weight->offset;
-    return (tk_scaler){offset, offset + weight->form.columns, weight->form.columns};
+    return (float *)weights + tk_catalog_find(&network->catalog, name)->offset;
 }
 
 tk_scaler tk_frame_scaler(const tk_network *network, const float *weights)
 {
-    return scaler_at(network, weights, "frame.offset");
+    return (tk_scaler){tk_weight_values(network, weights, "frame.offset"),
+                       tk_weight_values(network, weights, "frame.scale"), network->frame_length};
 }
 
 tk_scaler tk_latent_scaler(const tk_network *network, const float *weights)
 {
-    return scaler_at(network, weights, "latent.offset");
+    return (tk_scaler){tk_weight_values(network, weights, "latent.offset"),
+                       tk_weight_values(network, weights, "latent.scale"), network->latent};
 }
 
 void tk_scaler_apply(const tk_tape *tape, tk_scaler scaler, float *target, const float *source, size_t rows)

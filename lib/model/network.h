@@ -4,6 +4,7 @@
 
 #include "base/number.h"
 #include "model/settings.h"
+#include "nn/delays.h"
 #include "nn/field.h"
 #include "nn/sequence.h"
 
@@ -13,15 +14,21 @@ typedef struct tk_network tk_network;
 typedef tk_tensor *tk_pass(tk_tape *tape, const tk_network *network, tk_tensor *input);
 
 typedef struct {
-    size_t (*depth)(const tk_settings *settings); /* of the hierarchy that it needs */
+    size_t (*depth)(const tk_settings *settings); /* of the mesh's hierarchy; NULL for 0 */
     tkgcn_status (*prepare)(tk_network *network); /* sets the latent length, and builds any stencils */
     tk_pass *encode, *decode;
 } tk_codec;
 
+/* How many frames a step needs before it, and how many can affect it. */
 typedef struct {
-    size_t (*shortest_prompt)(const tk_settings *settings);
-    tk_pass *stream;  /* from one latent to the next; what it needs of earlier ones is the tape's state */
-    tk_pass *windows; /* the same for every position of whole windows, for training */
+    size_t fewest, most;
+} tk_memory;
+
+typedef struct {
+    tk_memory (*memory)(const tk_settings *settings);
+    tk_pass *stream; /* from one latent to the next; what it needs of earlier ones is the tape's state */
+    /* The same for every position of whole sequences, for training. NULL if there is nothing to train. */
+    tk_tensor *(*sequences)(tk_tape *tape, const tk_network *network, tk_tensor *z, size_t length);
 } tk_stepper;
 
 struct tk_network {
@@ -30,7 +37,8 @@ struct tk_network {
     tkgcn_config *config;
     const tk_settings *settings;
     const tk_codec *codec;
-    const tk_stepper *stepper;
+    const tk_stepper *stepper; /* NULL if the regression stands alone */
+    tk_memory memory;          /* of the two together */
     size_t node_count, channel_count, frame_length, latent;
     tk_hierarchy hierarchy;
     tk_level levels[TK_MOST_LEVELS];
@@ -38,8 +46,24 @@ struct tk_network {
     tk_catalog catalog;
 };
 
-extern const tk_codec tk_graph_codec;
-extern const tk_stepper tk_transformer_stepper;
+extern const tk_codec tk_identity_codec, tk_pod_codec, tk_pod_graph_codec, tk_graph_codec, tk_cnn_codec;
+extern const tk_stepper tk_transformer_stepper, tk_lstm_stepper, tk_koopman_stepper, tk_replay_stepper;
+
+/* A whole step of a stream: the stepper's share, plus the regression. */
+tk_pass tk_step;
+
+/* Adds the regression to `prediction`, which may be NULL. */
+tk_tensor *tk_regression(tk_tape *tape, const tk_network *network, tk_tensor *z, tk_tensor *prediction);
+tk_lags tk_regression_lags(const tk_settings *settings);
+tk_kernel_shape tk_regression_shape(const tk_settings *settings);
+size_t tk_regression_modes(const tk_network *network);
+
+/* skip + ELU(SplineConv(x)) (Eq. 5), where the skip is x, or a pointwise layer if the widths differ. */
+tk_tensor *tk_residual_block(tk_tape *tape, const char *part, size_t index, const tk_stencil *stencil,
+                             tk_tensor *x, size_t outputs);
+
+/* The values of a weight that exists. */
+float *tk_weight_values(const tk_network *network, const float *weights, const char *name);
 
 /* Takes over `hierarchy`, also on failure, and deepens it as far as the codec needs. */
 tkgcn_status tk_network_create(const tkgcn_config *config, tk_hierarchy *hierarchy, size_t channel_count,

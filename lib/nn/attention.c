@@ -37,7 +37,7 @@ static block block_at(const attention *op, size_t task, size_t worker, size_t fi
     const size_t sequence = task / op->shape.heads, head = task % op->shape.heads;
     const size_t count = tk_min(BLOCK, op->query_count - first),
                  position = op->shape.length - op->query_count + first;
-    const size_t oldest = position + 1 - tk_min(op->shape.band, position + 1);
+    const size_t oldest = position + 1 - tk_min(tk_min(op->shape.band, op->base.tape->seen), position + 1);
     float *scratch = op->base.tape->scratch + worker * op->scratch_length;
     return (block){
         .op = op,

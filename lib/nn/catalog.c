@@ -63,7 +63,7 @@ void tk_catalog_initialize(const tk_catalog *catalog, uint64_t seed, float *valu
     for (size_t w = 0; w < catalog->count; w++) {
         const tk_weight *weight = &catalog->weights[w];
         tk_random random = tk_random_stream(seed, weight->name, 0);
-        for (size_t i = 0, length = tk_weight_length(weight); i < length; i++)
+        for (size_t i = 0, length = tk_weight_length(weight); weight->form.size != 0 && i < length; i++)
             values[weight->offset + i] = (float)(weight->form.size * draw(&weight->form, i, &random));
     }
 }

@@ -44,7 +44,7 @@ tkgcn_status tk_catalog_add(tk_catalog *catalog, const char *name, tk_weight_for
  * updates one contiguous range. */
 void tk_catalog_seal(tk_catalog *catalog);
 
-/* Each weight's draws depend on the seed and its name alone. */
+/* `values` start as zeros. Each weight's draws depend on the seed and its name alone. */
 void tk_catalog_initialize(const tk_catalog *catalog, uint64_t seed, float *values);
 
 void tk_catalog_free(tk_catalog *catalog);

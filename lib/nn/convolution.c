@@ -228,11 +228,12 @@ tk_tensor *tk_convolve(tk_tape *tape, const char *layer, const tk_stencil *stenc
 }
 
 tk_tensor *tk_pointwise(tk_tape *tape, const char *layer, const tk_level *level, tk_tensor *x, size_t outputs,
-                        bool elu)
+                        tk_pointwise_kind kind)
 {
     const size_t count = level->node_count;
-    convolution op = {{.inputs = {x}}, NULL,      NULL, count, count, tk_divide_up(x->rows, count),
-                      outputs,         .elu = elu};
-    tk_dense_weights(tape, layer, op.inputs, outputs, &op.base.inputs[WEIGHT], &op.base.inputs[BIAS]);
+    convolution op = {{.inputs = {x}},      NULL, NULL, count, count, tk_divide_up(x->rows, count), outputs,
+                      .elu = kind == TK_ELU};
+    tk_dense_weights(tape, layer, op.inputs, outputs, kind == TK_SILENT, &op.base.inputs[WEIGHT],
+                     &op.base.inputs[BIAS]);
     return append(tape, &op);
 }

@@ -17,8 +17,8 @@ enum { X, WEIGHT, BIAS, RESIDUAL };
 
 typedef struct {
     tk_operation base;
-    tk_tensor *panels;            /* W as [output / 64][input][64] */
-    tk_tensor *transposed_panels; /* the same for its transpose, if x needs a gradient */
+    tk_tensor *panels[2]; /* of W, as [column / 64][row][64], and of its transpose; NULL if not needed */
+    bool transposed;
     bool residual_accumulates;
 } linear;
 
@@ -27,15 +27,15 @@ static void pack_weights(const void *job, tk_chunk chunk)
     const linear *op = job;
     const tk_tensor *weight = op->base.inputs[WEIGHT];
     const size_t inputs = weight->rows, outputs = weight->columns, rows = chunk.end - chunk.begin;
-    for (size_t input = chunk.begin; input < chunk.end; input++)
+    for (size_t input = chunk.begin; op->panels[0] && input < chunk.end; input++)
         for (size_t column = 0; column < outputs; column += TK_PANEL)
-            op->base.tape->array->combine(op->panels->value + column * inputs + input * TK_PANEL,
+            op->base.tape->array->combine(op->panels[0]->value + column * inputs + input * TK_PANEL,
                                           weight->value + input * outputs + column, 1, false,
                                           tk_min(TK_PANEL, outputs - column));
-    if (op->transposed_panels)
-        op->base.tape->dense->transpose(&(tk_transposition){
-            rows, outputs, weight->value + chunk.begin * outputs, outputs,
-            op->transposed_panels->value + chunk.begin * outputs, .target_stride = TK_PANEL});
+    if (op->panels[1])
+        op->base.tape->dense->transpose(
+            &(tk_transposition){rows, outputs, weight->value + chunk.begin * outputs, outputs,
+                                op->panels[1]->value + chunk.begin * outputs, .target_stride = TK_PANEL});
 }
 
 static void prepare(tk_operation *op)
@@ -106,7 +106,7 @@ static void forward(tk_operation *base)
                                                     .columns = base->output->columns,
                                                     .depth = x->columns,
                                                     .a = x->value,
-                                                    .b = op->panels->value,
+                                                    .b = op->panels[op->transposed]->value,
                                                     .c = base->output->value,
                                                     .bias = bias ? bias->value : NULL,
                                                     .addend = residual ? residual->value : NULL,
@@ -187,7 +187,7 @@ static void backward(tk_operation *base)
                                                   .columns = x->columns,
                                                   .depth = outputs,
                                                   .a = base->output->gradient,
-                                                  .b = op->transposed_panels->value,
+                                                  .b = op->panels[!op->transposed]->value,
                                                   .c = x->gradient,
                                                   .addend = tk_gradient_accumulates(x) ? x->gradient : NULL,
                                                   .gate = x->rectified ? x->value : NULL});
@@ -196,13 +196,14 @@ static void backward(tk_operation *base)
 tk_tensor *tk_linear_with(tk_tape *tape, tk_tensor *x, tk_linear_parts parts)
 {
     static const tk_operation_kind kind = {sizeof(linear), prepare, forward, backward};
-    const size_t inputs = x->columns, outputs = parts.weight->columns;
+    const size_t inputs = x->columns, outputs = parts.transposed ? parts.weight->rows : parts.weight->columns;
     linear op = {.base = {&kind, .inputs = {x, parts.weight, parts.bias, parts.residual},
                           .output = tk_tape_tensor(tape, x->rows, outputs, TK_TRANSIENT)}};
     op.base.output->rectified = parts.rectify;
-    op.panels = tk_tape_tensor(tape, inputs, tk_round_up(outputs, TK_PANEL), TK_LASTING);
+    op.transposed = parts.transposed;
+    op.panels[op.transposed] = tk_tape_tensor(tape, inputs, tk_round_up(outputs, TK_PANEL), TK_LASTING);
     if (x->differentiable)
-        op.transposed_panels = tk_tape_tensor(tape, outputs, tk_round_up(inputs, TK_PANEL), TK_LASTING);
+        op.panels[!op.transposed] = tk_tape_tensor(tape, outputs, tk_round_up(inputs, TK_PANEL), TK_LASTING);
     if (tape->training)
         tk_tape_need_scratch(tape, tk_divide_up(x->rows, tk_grain(x->rows, ROW_GRAIN)) * outputs);
     return tk_tape_append(tape, &op.base);
@@ -210,14 +211,14 @@ tk_tensor *tk_linear_with(tk_tape *tape, tk_tensor *x, tk_linear_parts parts)
 
 tk_tensor *tk_linear(tk_tape *tape, const char *layer, tk_tensor *x, size_t outputs, tk_linear_parts parts)
 {
-    tk_dense_weights(tape, layer, x->columns, outputs, &parts.weight, &parts.bias);
+    tk_dense_weights(tape, layer, x->columns, outputs, parts.silent, &parts.weight, &parts.bias);
     return tk_linear_with(tape, x, parts);
 }
 
-void tk_dense_weights(tk_tape *tape, const char *layer, size_t inputs, size_t outputs, tk_tensor **weight,
-                      tk_tensor **bias)
+void tk_dense_weights(tk_tape *tape, const char *layer, size_t inputs, size_t outputs, bool silent,
+                      tk_tensor **weight, tk_tensor **bias)
 {
-    double bound = 1 / sqrt((double)inputs);
+    double bound = silent ? 0 : 1 / sqrt((double)inputs);
     *weight =
         tk_tape_weight(tape, layer, "weight", (tk_weight_form){inputs, outputs, TK_UNIFORM, .size = bound});
     *bias = tk_tape_weight(tape, layer, "bias", (tk_weight_form){1, outputs, TK_UNIFORM, .size = bound});

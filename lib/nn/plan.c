@@ -36,6 +36,19 @@ static void find_lifetimes(tk_tape *tape)
         touch_operation(operation, ++time, true);
 }
 
+static void mark_remembered(const tk_tape *tape)
+{
+    for (const tk_operation *operation = tape->last; operation; operation = operation->previous) {
+        tk_tensor *output = operation->output;
+        if (!output || (!output->remembered && output->storage != TK_STATE))
+            continue;
+        output->remembered = true;
+        for (size_t i = 0; i < TK_MOST_INPUTS; i++)
+            if (operation->inputs[i])
+                operation->inputs[i]->remembered = true;
+    }
+}
+
 /* Puts a span in the lowest gap that is free for its lifetime. `placed` stays sorted by offset. */
 static size_t place_span(span *placed, size_t *count, tk_placement *place, size_t length)
 {
@@ -85,6 +98,7 @@ tkgcn_status tk_tape_plan(tk_tape *tape, tk_tensor *result)
     if (!placed)
         return TKGCN_ERROR_MEMORY;
     find_lifetimes(tape);
+    mark_remembered(tape);
     if (result)
         result->value_place.last = SIZE_MAX;
 

@@ -8,6 +8,8 @@ typedef struct {
     tk_tensor *weight;
     tk_tensor *bias, *residual; /* may be NULL */
     bool rectify;               /* ReLU. Only one other linear operation may read such an output. */
+    bool transposed;            /* the weight, which must be fixed, is [output][input] */
+    bool silent;                /* its weights start at zero */
 } tk_linear_parts;
 
 tk_tensor *tk_linear_with(tk_tape *tape, tk_tensor *x, tk_linear_parts parts);
@@ -15,9 +17,12 @@ tk_tensor *tk_linear_with(tk_tape *tape, tk_tensor *x, tk_linear_parts parts);
 /* A layer with the weights "layer.weight" and "layer.bias". Their fields in `parts` are filled in. */
 tk_tensor *tk_linear(tk_tape *tape, const char *layer, tk_tensor *x, size_t outputs, tk_linear_parts parts);
 
-/* Those two weights, drawn as PyTorch draws a linear layer's. */
-void tk_dense_weights(tk_tape *tape, const char *layer, size_t inputs, size_t outputs, tk_tensor **weight,
-                      tk_tensor **bias);
+/* Those two weights, drawn as PyTorch draws a linear layer's, or zero if `silent`. */
+void tk_dense_weights(tk_tape *tape, const char *layer, size_t inputs, size_t outputs, bool silent,
+                      tk_tensor **weight, tk_tensor **bias);
+
+/* a x + b y. y may be NULL. */
+tk_tensor *tk_mix(tk_tape *tape, double a, tk_tensor *x, double b, tk_tensor *y);
 
 /* Layer normalization, with the weights "layer.gain" and "layer.bias". */
 tk_tensor *tk_normalize(tk_tape *tape, const char *layer, tk_tensor *x);
@@ -40,9 +45,17 @@ typedef struct {
 /* Causal multi-head attention (Eqs. 16-18). A row of `keys_values` is a key and then a value. */
 tk_tensor *tk_attend(tk_tape *tape, tk_tensor *queries, tk_tensor *keys_values, tk_attention_shape shape);
 
+/* Rotary positions for the first `width` columns. x holds the last `count` positions of each sequence. */
+tk_tensor *tk_rotate(tk_tape *tape, tk_tensor *x, size_t width, size_t count, tk_attention_shape shape);
+
+/* An LSTM's hidden states, for gates of drive + the previous hidden state x matrix. Each sequence of `length`
+ * rows starts from zero; a length of 0 means a stream. */
+tk_tensor *tk_lstm(tk_tape *tape, tk_tensor *drive, tk_tensor *matrix, size_t length);
+
 /* The rows of z, then each advanced by K, and so on up to K^steps (Eq. 10): [power x row][latent]. */
 tk_tensor *tk_koopman(tk_tape *tape, tk_tensor *z, tk_tensor *matrix, size_t steps);
 
 /* Adds to the loss the sum over rows of row_weights[row] x |prediction - target|^2. A target of NULL is zero.
- * Returns the weights, for the caller to fill once the tape is planned. */
-tk_tensor *tk_squared_error(tk_tape *tape, tk_tensor *prediction, tk_tensor *target);
+ * If `floor` is positive, a row's term is the root of (its mean square + floor) instead, so that easy rows
+ * count as much as hard ones. Returns the weights, for the caller to fill once the tape is planned. */
+tk_tensor *tk_squared_error(tk_tape *tape, tk_tensor *prediction, tk_tensor *target, double floor);

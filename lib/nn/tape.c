@@ -17,6 +17,7 @@ void tk_tape_start(tk_tape *tape, const tkgcn_context *context, const tk_catalog
         .catalog = (tk_catalog *)catalog,
         .training = training,
         .learned_begin = SIZE_MAX,
+        .seen = SIZE_MAX,
     };
 }
 
@@ -74,8 +75,6 @@ tk_tensor *tk_tape_append(tk_tape *tape, const tk_operation *operation)
     copy->previous = tape->last;
     *(tape->last ? &tape->last->next : &tape->first) = copy;
     tape->last = copy;
-    if (copy->output && copy->output->storage == TK_STATE)
-        tape->last_stateful = copy;
     for (size_t i = 0; i < TK_MOST_INPUTS && copy->output; i++)
         copy->output->differentiable |= copy->inputs[i] && copy->inputs[i]->differentiable;
     return copy->output;
@@ -105,9 +104,9 @@ void tk_tape_forward(tk_tape *tape)
 
 void tk_tape_remember(tk_tape *tape)
 {
-    const tk_operation *end = tape->last_stateful ? tape->last_stateful->next : tape->first;
-    for (tk_operation *operation = tape->first; operation != end; operation = operation->next)
-        operation->kind->forward(operation);
+    for (tk_operation *operation = tape->first; operation; operation = operation->next)
+        if (operation->output->remembered)
+            operation->kind->forward(operation);
 }
 
 void tk_tape_backward(tk_tape *tape)

@@ -30,6 +30,7 @@ typedef struct tk_tensor {
     bool differentiable;
     bool has_gradient; /* something has written the gradient in this backward pass */
     bool rectified;    /* the output of a ReLU, whose one consumer gates the gradient that it writes */
+    bool remembered;   /* the tape's state depends on it */
     tk_placement value_place, gradient_place;
     struct tk_tensor *next;
 } tk_tensor;
@@ -69,7 +70,7 @@ struct tk_tape {
     size_t scratch_length, state_length;
     float *scratch; /* any operation's, for the length of one call */
     float *state;
-    tk_operation *last_stateful;
+    size_t seen; /* the rows that a stream has had, this run's included; its owner counts them */
 
     size_t learned_begin, learned_end; /* the range of the flat weights that this tape differentiates */
     float *gradient;                   /* of that range */
@@ -87,6 +88,13 @@ tk_tensor *tk_tape_tensor(tk_tape *tape, size_t rows, size_t columns, tk_storage
 /* The weight named "layer.part". */
 tk_tensor *tk_tape_weight(tk_tape *tape, const char *layer, const char *part, tk_weight_form form);
 
+/* A weight that starts at zero and is fitted in closed form. */
+static inline tk_tensor *tk_tape_fixed(tk_tape *tape, const char *layer, const char *part, size_t rows,
+                                       size_t columns)
+{
+    return tk_tape_weight(tape, layer, part, (tk_weight_form){rows, columns, .fixed = true});
+}
+
 /* Appends a copy of an operation's struct. Returns its output. */
 tk_tensor *tk_tape_append(tk_tape *tape, const tk_operation *operation);
 
@@ -100,7 +108,7 @@ void tk_tape_bind(tk_tape *tape, const float *weights);
 
 void tk_tape_forward(tk_tape *tape);
 
-/* Runs only as far as the state changes. */
+/* Runs only the operations that the state depends on. */
 void tk_tape_remember(tk_tape *tape);
 
 /* Adds the gradient of the latest forward pass's loss to the tape's. */
@@ -112,6 +120,11 @@ bool tk_gradient_accumulates(tk_tensor *tensor);
 
 /* The same, for a writer that can only add: clears the gradient if it is the first. */
 void tk_gradient_open(tk_tensor *tensor);
+
+static inline size_t tk_learned_length(const tk_tape *tape)
+{
+    return tape->learned_end > tape->learned_begin ? tape->learned_end - tape->learned_begin : 0;
+}
 
 static inline size_t tk_tensor_length(const tk_tensor *tensor)
 {

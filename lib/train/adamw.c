@@ -45,7 +45,7 @@ static void update_weights(const void *argument, tk_chunk chunk)
 bool tk_adamw_step(const tk_tape *tape, const tk_settings *settings, const tk_budget *budget, int64_t step,
                    float *weights, float *moments)
 {
-    const size_t length = tape->learned_end - tape->learned_begin, grain = tk_grain(length, GRAIN);
+    const size_t length = tk_learned_length(tape), grain = tk_grain(length, GRAIN);
     double sums[TK_MOST_PARTIALS] = {0}, squares = 0;
     update job = {tape, .weights = weights + tape->learned_begin, moments, moments + length, sums};
     tk_parallel_for(&tape->context, length, grain, sum_squares, &job);
@@ -63,7 +63,7 @@ bool tk_adamw_step(const tk_tape *tape, const tk_settings *settings, const tk_bu
         .epsilon = (float)settings->optimizer.epsilon,
         .step_size = (float)(rate / (1 - pow((float)beta1, (double)step + 1))),
         .root_factor = (float)(1 / sqrt(1 - pow((float)beta2, (double)step + 1))),
-        .keep = (float)(1 - rate * settings->optimizer.weight_decay),
+        .keep = (float)(1 - rate * budget->weight_decay),
     };
     tk_parallel_for(&tape->context, length, grain, update_weights, &job);
     return true;

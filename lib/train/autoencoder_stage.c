@@ -12,30 +12,37 @@ static size_t span(const tk_settings *settings)
     return (size_t)settings->koopman.horizon + 1;
 }
 
-static tkgcn_status build(tkgcn_optimizer *optimizer, bool first_time)
+static tkgcn_status build(tkgcn_optimizer *optimizer)
 {
-    (void)first_time;
+
     tk_tape *tape = &optimizer->tape;
     const tk_network *network = optimizer->network;
     const tk_settings *settings = network->settings;
     const size_t batch = (size_t)budget(settings)->batch, ahead = span(settings) - 1;
+    optimizer->span = ahead + 1;
     const size_t clips = optimizer->part_size = batch % TK_BATCH_MULTIPLE ? batch : TK_BATCH_MULTIPLE;
 
     optimizer->input = tk_tape_tensor(tape, clips, network->frame_length, TK_LASTING);
     optimizer->target = tk_tape_tensor(tape, (ahead + 1) * clips, network->frame_length, TK_LASTING);
-    tk_tensor *matrix = tk_koopman_matrix(tape, network);
-    tk_tensor *z = tk_koopman(tape, network->codec->encode(tape, network, optimizer->input), matrix, ahead);
+    tk_tensor *z = network->codec->encode(tape, network, optimizer->input), *decay_weights = NULL;
+    if (ahead > 0) {
+        tk_tensor *matrix = tk_koopman_matrix(tape, network);
+        z = tk_koopman(tape, z, matrix, ahead);
+        decay_weights = tk_squared_error(tape, matrix, NULL, 0);
+    }
+    const bool root = budget(settings)->loss == TK_LOSS_ROOT;
     tk_tensor *frame_weights =
-        tk_squared_error(tape, network->codec->decode(tape, network, z), optimizer->target);
-    tk_tensor *decay_weights = tk_squared_error(tape, matrix, NULL);
+        tk_squared_error(tape, network->codec->decode(tape, network, z), optimizer->target, root ? 1e-12 : 0);
     TK_TRY(tk_tape_plan(tape, NULL));
 
-    const double each = 1 / ((double)batch * (double)network->frame_length);
+    const double each = 1 / ((double)batch * (root ? 1 : (double)network->frame_length));
     tk_fill(frame_weights, 0, clips, each);
-    tk_fill(frame_weights, clips, frame_weights->rows,
-            each * settings->koopman.dynamics_weight / (double)ahead);
-    tk_fill(decay_weights, 0, decay_weights->rows,
-            settings->koopman.decay_weight * (double)clips / (double)batch);
+    if (decay_weights) {
+        tk_fill(frame_weights, clips, frame_weights->rows,
+                each * settings->koopman.dynamics_weight / (double)ahead);
+        tk_fill(decay_weights, 0, decay_weights->rows,
+                settings->koopman.decay_weight * (double)clips / (double)batch);
+    }
     return TKGCN_OK;
 }
 
@@ -58,11 +65,11 @@ static void load_rows(const void *argument, tk_chunk chunk)
     }
 }
 
-static void load(tkgcn_optimizer *optimizer, const size_t *starts)
+static void load(tkgcn_optimizer *optimizer, size_t first_sample)
 {
-    loading job = {optimizer, starts,
+    loading job = {optimizer, optimizer->starts + first_sample,
                    tk_frame_scaler(optimizer->network, optimizer->model->state.weights->values)};
     tk_parallel_for(&optimizer->tape.context, optimizer->target->rows, 8, load_rows, &job);
 }
 
-const tk_stage tk_autoencoder_stage = {"codec", "koopman.horizon", budget, span, build, load};
+const tk_stage tk_autoencoder_stage = {"codec", "koopman.horizon", span, NULL, budget, build, load};

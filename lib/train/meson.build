@@ -1,10 +1,18 @@
 core_sources += files(
   'adamw.c',
   'autoencoder_stage.c',
+  'basis_stage.c',
+  'choice_stage.c',
   'dataset.c',
   'fit.c',
+  'kernel_fit.c',
+  'linear_fit.c',
   'optimizer.c',
+  'period_stage.c',
+  'regression_stage.c',
   'scaling.c',
+  'search.c',
   'stage.c',
   'stepper_stage.c',
+  'validation.c',
 )

@@ -5,10 +5,16 @@
 #include "base/random.h"
 #include "train/adamw.h"
 #include "train/scaling.h"
-#include "train/stage.h"
+#include "train/validation.h"
 
 #include <math.h>
 #include <string.h>
+
+static size_t frames_to_fit(const tk_settings *settings, const tk_stage *stage, const tkgcn_dataset *dataset)
+{
+    bool stops_early = stage == &tk_stepper_stage && settings->validation.interval > 0;
+    return stops_early ? tk_unheld_frames(settings, dataset) : dataset->frame_count;
+}
 
 static tkgcn_status check_dataset(const tk_model_state *state, const tkgcn_dataset *dataset)
 {
@@ -21,49 +27,103 @@ static tkgcn_status check_dataset(const tk_model_state *state, const tkgcn_datas
         return TK_FAIL(TKGCN_ERROR_ARGUMENT,
                        "the dataset's time step is %g, but the model was trained with %g", dataset->time_step,
                        state->time_step);
-    const tk_stage *stage = NULL;
-    for (size_t i = 0; (stage = tk_stage_at(network->settings, i)); i++)
-        if (dataset->frame_count < stage->span(network->settings))
-            return TK_FAIL(TKGCN_ERROR_SHAPE,
-                           "the dataset has %zu frames, but training the %s needs at least %zu (see %s)",
-                           dataset->frame_count, stage->name, stage->span(network->settings),
-                           stage->span_key);
     return TKGCN_OK;
 }
 
-static size_t gradient_length(const tkgcn_optimizer *optimizer)
+/* Of this stage and the later ones, so that nothing is trained in vain. */
+static tkgcn_status check_frame_count(const tk_settings *settings, const tkgcn_dataset *dataset, size_t first)
 {
-    return optimizer->tape.learned_end - optimizer->tape.learned_begin;
+    const tk_stage *stage = NULL;
+    for (size_t i = first; (stage = tk_stage_at(settings, i)); i++) {
+        const tkgcn_dataset used = tk_dataset_head(dataset, frames_to_fit(settings, stage, dataset));
+        if (tk_longest_run(&used) < stage->fewest_frames(settings))
+            return TK_FAIL(
+                TKGCN_ERROR_SHAPE,
+                "the dataset has %zu frames in a row to train on, but the %s needs at least %zu (see %s)",
+                tk_longest_run(&used), stage->name, stage->fewest_frames(settings), stage->span_key);
+    }
+    return TKGCN_OK;
 }
 
-static tkgcn_status begin_stage(tkgcn_optimizer *optimizer, size_t index)
+static tkgcn_status fit_closed_form(const tk_training *training, size_t index)
 {
-    tk_model_state *state = &optimizer->model->state;
-    const tk_network *network = optimizer->network;
-    const tkgcn_dataset *dataset = optimizer->dataset;
+    tk_model_state *state = &training->model->state;
+    const tkgcn_dataset *dataset = training->dataset;
+    const tk_stage *stage = tk_stage_at(state->network->settings, index);
     TK_TRY(tk_buffer_own(&state->weights));
+    if (state->stages_begun == 1 && index == 0 && state->optimizer_state)
+        state->stages_begun = 0; /* a first stage that was left unfinished on other frames */
     if (state->stages_begun == 0) {
-        tk_fit_frame_scaler(tk_frame_scaler(network, state->weights->values), network->settings->scaling,
-                            dataset->frames, dataset->frame_count, dataset->channel_count);
+        tk_fit_frame_scaler(tk_frame_scaler(state->network, state->weights->values),
+                            state->network->settings->scaling, dataset->frames, dataset->frame_count,
+                            dataset->channel_count);
         state->time_step = dataset->time_step;
     }
-    TK_TRY(optimizer->stage->build(optimizer, index == state->stages_begun));
+    if (stage->prepare)
+        TK_TRY(stage->prepare(training, index == state->stages_begun));
     state->stages_begun = tk_max(state->stages_begun, index + 1);
-    optimizer->number = ++state->optimizer_number;
-    optimizer->starts =
-        tk_arena_allocate(&optimizer->tape.arena, tkgcn_optimizer_batch_size(optimizer), sizeof(size_t));
-    if (!optimizer->starts)
-        return TKGCN_ERROR_MEMORY;
-
-    if (state->optimizer_state && state->stage == index && state->dataset_hash == dataset->hash &&
-        state->optimizer_state->length == 2 * gradient_length(optimizer))
-        return TKGCN_OK;
-    tk_buffer_release(state->optimizer_state);
-    state->optimizer_state = tk_buffer_create(NULL, 2 * gradient_length(optimizer));
+    state->trained = !tkgcn_model_stage_name(training->model, index + 1) &&
+                     (!stage->budget || stage->budget(state->network->settings)->steps == 0);
     state->stage = index;
     state->step = 0;
     state->dataset_hash = dataset->hash;
+    tk_buffer_release(state->optimizer_state);
+    state->optimizer_state = NULL;
+    return TKGCN_OK;
+}
+
+static tkgcn_status set_up(tkgcn_optimizer *optimizer, const tkgcn_dataset *dataset)
+{
+    tk_model_state *state = &optimizer->model->state;
+    tk_tape *tape = &optimizer->tape;
+    optimizer->network = tk_network_retain(state->network);
+    optimizer->stage = tk_stage_at(state->network->settings, state->stage);
+    optimizer->head =
+        tk_dataset_head(dataset, frames_to_fit(state->network->settings, optimizer->stage, dataset));
+    const bool validates = optimizer->head.frame_count < dataset->frame_count;
+    optimizer->dataset = validates ? &optimizer->head : dataset;
+    optimizer->number = ++state->optimizer_number;
+    tk_tape_start(tape, &optimizer->model->context, &state->network->catalog, true);
+    if (optimizer->stage->build) {
+        TK_TRY(optimizer->stage->build(optimizer));
+        optimizer->starts =
+            tk_arena_allocate(&tape->arena, tkgcn_optimizer_batch_size(optimizer), sizeof(size_t));
+        optimizer->samples = tk_arena_allocate(&tape->arena, dataset->frame_count, sizeof(size_t));
+        if (tape->arena.failed)
+            return TKGCN_ERROR_MEMORY;
+        optimizer->sample_count = tk_list_samples(optimizer->dataset, optimizer->span, 0, optimizer->samples);
+    }
+    const size_t length =
+        validates ? 3 * tk_learned_length(tape) + TK_RECORD_LENGTH : 2 * tk_learned_length(tape);
+    if (state->optimizer_state && state->optimizer_state->length != length)
+        return TK_FAIL(TKGCN_ERROR_FORMAT, "the saved state of the optimizer does not fit the %s",
+                       optimizer->stage->name);
+    if (!state->optimizer_state)
+        state->optimizer_state = tk_buffer_create(NULL, length);
     return state->optimizer_state ? TKGCN_OK : TKGCN_ERROR_MEMORY;
+}
+
+tkgcn_status tk_optimizer_begin(const tk_training *training, size_t stage, tkgcn_optimizer **optimizer)
+{
+    tkgcn_model *model = training->model;
+    const tk_model_state *state = &model->state;
+    TK_TRY(check_dataset(state, training->dataset));
+    TK_TRY(check_frame_count(state->network->settings, training->dataset, stage));
+    if (state->network->settings->automatic.enabled) /* after which the model has other stages */
+        TK_TRY(tk_choice_stage.prepare(training, true));
+    if (!state->optimizer_state || state->stage != stage || state->dataset_hash != training->dataset->hash)
+        TK_TRY(fit_closed_form(training, stage));
+    tkgcn_optimizer *made = tk_allocate(1, sizeof *made);
+    if (!made)
+        return TKGCN_ERROR_MEMORY;
+    tk_retain(&model->references);
+    made->model = model;
+    tkgcn_status status = set_up(made, training->dataset);
+    if (status == TKGCN_OK)
+        *optimizer = made;
+    else
+        tkgcn_optimizer_release(made);
+    return status;
 }
 
 tkgcn_status tkgcn_optimizer_create(tkgcn_model *model, const tkgcn_dataset *dataset, size_t stage,
@@ -79,25 +139,12 @@ tkgcn_status tkgcn_optimizer_create(tkgcn_model *model, const tkgcn_dataset *dat
     if (stage > model->state.stages_begun)
         return TK_FAIL(TKGCN_ERROR_STATE, "stage %zu must be trained before stage %zu",
                        model->state.stages_begun, stage);
-    TK_TRY(check_dataset(&model->state, dataset));
-    tkgcn_optimizer *made = tk_allocate(1, sizeof *made);
-    if (!made)
-        return TKGCN_ERROR_MEMORY;
-    tk_retain(&model->references);
-    tk_retain(&dataset->references);
-    made->model = model;
-    made->dataset = (tkgcn_dataset *)dataset;
-    made->network = tk_network_retain(model->state.network);
-    made->stage = tk_stage_at(made->network->settings, stage);
-    tk_tape_start(&made->tape, &model->context, &made->network->catalog, true);
-
     tk_model_state before = tk_model_state_copy(&model->state);
-    tkgcn_status status = tk_model_settle(model, &before, begin_stage(made, stage));
-    if (status == TKGCN_OK)
-        *optimizer = made;
-    else
-        tkgcn_optimizer_release(made);
-    return status;
+    TK_TRY(tk_model_settle(model, &before,
+                           tk_optimizer_begin(&(tk_training){model, .dataset = dataset}, stage, optimizer)));
+    tk_retain(&dataset->references);
+    (*optimizer)->owned_dataset = (tkgcn_dataset *)dataset;
+    return TKGCN_OK;
 }
 
 void tkgcn_optimizer_release(tkgcn_optimizer *optimizer)
@@ -106,14 +153,15 @@ void tkgcn_optimizer_release(tkgcn_optimizer *optimizer)
         return;
     tk_tape_free(&optimizer->tape);
     tk_network_release(optimizer->network);
-    tkgcn_dataset_release(optimizer->dataset);
+    tkgcn_dataset_release(optimizer->owned_dataset);
     tkgcn_model_release(optimizer->model);
     tk_free(optimizer);
 }
 
 static const tk_budget *budget_of(const tkgcn_optimizer *optimizer)
 {
-    return optimizer->stage->budget(optimizer->network->settings);
+    static const tk_budget none;
+    return optimizer->stage->budget ? optimizer->stage->budget(optimizer->network->settings) : &none;
 }
 
 size_t tkgcn_optimizer_batch_size(const tkgcn_optimizer *optimizer)
@@ -138,6 +186,9 @@ static tkgcn_status check_current(const tkgcn_optimizer *optimizer)
         !optimizer->model->state.optimizer_state)
         return TK_FAIL(TKGCN_ERROR_STATE,
                        "the model has been trained by other means since this optimizer was created");
+    if (!optimizer->stage->build)
+        return TK_FAIL(TKGCN_ERROR_STATE, "the %s is fitted in closed form, and takes no steps",
+                       optimizer->stage->name);
     return TKGCN_OK;
 }
 
@@ -145,17 +196,20 @@ static tkgcn_status choose_batch(tkgcn_optimizer *optimizer, const size_t *start
 {
     const tk_settings *settings = optimizer->network->settings;
     const size_t batch = tkgcn_optimizer_batch_size(optimizer);
-    const size_t choices = optimizer->dataset->frame_count - optimizer->stage->span(settings) + 1;
     if (starts || count)
         TK_TRY(tk_check_array("starts", starts, count, batch, 1));
     tk_random random = tk_random_stream((uint64_t)settings->seed, optimizer->stage->name,
                                         (uint64_t)optimizer->model->state.step);
     for (size_t i = 0; i < batch; i++) {
-        optimizer->starts[i] = starts ? starts[i] : tk_random_below(&random, choices);
-        if (optimizer->starts[i] >= choices)
+        size_t drawn = tk_random_below(&random, optimizer->sample_count), end = 0;
+        if (optimizer->recency > 0 && tk_random_uniform(&random) < optimizer->recency)
+            drawn = optimizer->sample_count - 1;
+        size_t start = optimizer->starts[i] = starts ? starts[i] : optimizer->samples[drawn];
+        tk_run_around(optimizer->dataset, start, &end);
+        if (start >= end || optimizer->span > end - start)
             return TK_FAIL(TKGCN_ERROR_ARGUMENT,
-                           "sample %zu starts at frame %zu, but the last that fits starts at %zu", i,
-                           optimizer->starts[i], choices - 1);
+                           "sample %zu starts at frame %zu, but its %zu frames must end by frame %zu", i,
+                           start, optimizer->span, end);
     }
     return TKGCN_OK;
 }
@@ -176,10 +230,10 @@ tkgcn_status tkgcn_optimizer_backward(tkgcn_optimizer *optimizer, const size_t *
     TK_TRY(choose_batch(optimizer, starts, count));
     tk_tape *tape = &optimizer->tape;
     tk_tape_bind(tape, optimizer->model->state.weights->values);
-    memset(tape->gradient, 0, gradient_length(optimizer) * sizeof(float));
+    memset(tape->gradient, 0, tk_learned_length(tape) * sizeof(float));
     double sum = 0;
     for (size_t done = 0; done < tkgcn_optimizer_batch_size(optimizer); done += optimizer->part_size) {
-        optimizer->stage->load(optimizer, optimizer->starts + done);
+        optimizer->stage->load(optimizer, done);
         tk_tape_forward(tape);
         tk_tape_backward(tape);
         sum += tape->loss;
@@ -201,7 +255,7 @@ tkgcn_status tkgcn_optimizer_gradient(tkgcn_optimizer *optimizer, const char *na
     if (name && (!weight || weight->offset < tape->learned_begin || weight->offset >= tape->learned_end))
         return TK_FAIL(TKGCN_ERROR_ARGUMENT, "this stage trains no weight named \"%s\"", name);
     *gradient = tape->gradient + (weight ? weight->offset - tape->learned_begin : 0);
-    *length = weight ? tk_weight_length(weight) : gradient_length(optimizer);
+    *length = weight ? tk_weight_length(weight) : tk_learned_length(tape);
     return TKGCN_OK;
 }
 
@@ -219,6 +273,6 @@ tkgcn_status tkgcn_optimizer_step(tkgcn_optimizer *optimizer)
         return diverged(optimizer, "gradient");
     optimizer->has_gradient = false;
     state->step++;
-    state->trained |= !tkgcn_model_stage_name(optimizer->model, state->stage + 1);
+    state->trained = !tkgcn_model_stage_name(optimizer->model, state->stage + 1);
     return TKGCN_OK;
 }

@@ -43,14 +43,21 @@ void tk_fit_frame_scaler(tk_scaler scaler, tk_scaling scaling, const float *fram
     }
 }
 
-void tk_fit_latent_scaler(tk_scaler scaler, const float *latents, size_t count)
+void tk_fit_whitening(tk_scaler scaler, double whitening, const float *rows, size_t count, size_t stride,
+                      const float *units)
 {
-    double variance = 0;
+    double largest = 0, energy = 0;
     for (size_t feature = 0; feature < scaler.length; feature++) {
-        summary s = summarize(latents + feature, count, scaler.length);
+        summary s = summarize(rows + feature, count, stride);
         scaler.offset[feature] = (float)s.mean;
-        variance += s.variance / (double)scaler.length;
+        scaler.scale[feature] = (float)(sqrt(s.variance) * (units ? units[feature] : 1));
+        largest = fmax(largest, scaler.scale[feature]);
+    }
+    for (size_t feature = 0; feature < scaler.length; feature++) {
+        double deviation = scaler.scale[feature], scale = pow(fmax(deviation, 1e-6 * largest), whitening);
+        energy += largest > 0 ? deviation * deviation / (scale * scale) / (double)scaler.length : 0;
+        scaler.scale[feature] = (float)(scale / (units ? units[feature] : 1));
     }
     for (size_t feature = 0; feature < scaler.length; feature++)
-        scaler.scale[feature] = usable_scale(sqrt(variance));
+        scaler.scale[feature] = usable_scale(scaler.scale[feature] * sqrt(energy));
 }

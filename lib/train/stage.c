@@ -1,11 +1,43 @@
 /* Which stages a recipe has, and what they share. */
 #include "train/stage.h"
 
+#include "base/failure.h"
+#include "model/runner.h"
+
 const tk_stage *tk_stage_at(const tk_settings *settings, size_t index)
 {
-    (void)settings;
-    static const tk_stage *const stages[] = {&tk_autoencoder_stage, &tk_stepper_stage};
-    return index < TK_COUNT(stages) ? stages[index] : NULL;
+    static const tk_stage *const of_codec[][2] = {
+        [TK_CODEC_IDENTITY] = {&tk_scaling_stage},
+        [TK_CODEC_POD] = {&tk_basis_stage},
+        [TK_CODEC_POD_GRAPH] = {&tk_basis_stage, &tk_autoencoder_stage},
+        [TK_CODEC_GRAPH] = {&tk_autoencoder_stage},
+        [TK_CODEC_CNN] = {&tk_autoencoder_stage},
+    };
+    static const tk_stage *const of_stepper[] = {
+        [TK_STEPPER_TRANSFORMER] = &tk_stepper_stage,
+        [TK_STEPPER_LSTM] = &tk_stepper_stage,
+        [TK_STEPPER_REPLAY] = &tk_period_stage,
+    };
+    if (settings->automatic.enabled)
+        return index == 0 ? &tk_choice_stage : NULL;
+    const tk_stage *const stages[] = {
+        of_codec[settings->codec.kind][0],
+        of_codec[settings->codec.kind][1],
+        of_stepper[settings->stepper.kind],
+        settings->regression.kind == TK_REGRESSION_NONE ? NULL : &tk_regression_stage,
+    };
+    for (size_t i = 0; i < TK_COUNT(stages); i++)
+        if (stages[i] && index-- == 0)
+            return stages[i];
+    return NULL;
+}
+
+size_t tk_stage_index(const tk_settings *settings, const tk_stage *stage)
+{
+    size_t index = 0;
+    while (tk_stage_at(settings, index) != stage)
+        index++;
+    return index;
 }
 
 const char *tkgcn_model_stage_name(const tkgcn_model *model, size_t stage)
@@ -14,12 +46,36 @@ const char *tkgcn_model_stage_name(const tkgcn_model *model, size_t stage)
     return found ? found->name : NULL;
 }
 
-size_t tk_part_size(size_t batch, size_t most)
+tkgcn_status tk_report(const tk_training *training, const char *stage, int64_t step, int64_t step_count,
+                       double loss)
 {
-    size_t size = tk_max(1, tk_min(batch, most));
-    while (batch % size != 0)
-        size--;
-    return size;
+    if (!training->progress)
+        return TKGCN_OK;
+    tk_float_leave(training->host);
+    bool stops = training->progress(training->user, stage, step, step_count, loss) != 0;
+    tk_float_enter();
+    return stops ? TK_FAIL(TKGCN_CANCELLED, "training was cancelled after step %lld of %lld of the %s",
+                           (long long)step, (long long)step_count, stage)
+                 : TKGCN_OK;
+}
+
+tkgcn_status tk_encode_dataset(const tkgcn_model *model, const tkgcn_dataset *dataset, tk_arena *arena,
+                               float **latents)
+{
+    const tk_network *network = model->state.network;
+    *latents = tk_arena_allocate(arena, dataset->frame_count, network->latent * sizeof(float));
+    if (!*latents)
+        return TKGCN_ERROR_MEMORY;
+    tk_runner encoder;
+    tkgcn_status status = tk_encoder_start(&encoder, &model->context, network, model->state.weights->values);
+    if (status == TKGCN_OK)
+        tk_encode(&encoder, *latents, dataset->frames, dataset->frame_count);
+    if (status == TKGCN_OK &&
+        !encoder.tape.array->all_finite(*latents, dataset->frame_count * network->latent))
+        status =
+            TK_FAIL(TKGCN_ERROR_DIVERGED, "training diverged: the codec's latent vectors are not finite");
+    tk_tape_free(&encoder.tape);
+    return status;
 }
 
 void tk_fill(tk_tensor *tensor, size_t begin, size_t end, double value)

@@ -1,74 +1,128 @@
-/* Stage 2: the stepper on the frozen codec's latent vectors, at every position of a window (Eq. 21). */
+/* Stage 2: the stepper on the frozen codec's latent vectors, at every position of a sample (Eq. 21). */
 #include "base/failure.h"
-#include "model/runner.h"
+#include "base/random.h"
 #include "train/scaling.h"
-#include "train/stage.h"
+#include "train/validation.h"
 
 #include <string.h>
 
-enum { PART_ROWS = 512 };
+enum {
+    PART_ROWS = 512,
+    NOISE_POOL =
+        1 << 18, /* a row's noise is cut from it, since drawing anew would cost as much as the step */
+};
 
 static const tk_budget *budget(const tk_settings *settings)
 {
     return &settings->stepper.budget;
 }
 
-static size_t span(const tk_settings *settings)
+/* Then a sample is exactly one window. */
+static bool has_fixed_length(const tk_settings *settings)
 {
-    return (size_t)settings->stepper.window + 1;
+    return settings->stepper.kind == TK_STEPPER_TRANSFORMER &&
+           settings->transformer.positions == TK_POSITIONS_SINUSOIDAL;
 }
 
-static tkgcn_status encode_dataset(tkgcn_optimizer *optimizer, bool fit_scaler)
+static size_t fewest_frames(const tk_settings *settings)
 {
-    const tk_network *network = optimizer->network;
-    const tkgcn_dataset *dataset = optimizer->dataset;
-    float *weights = optimizer->model->state.weights->values;
-    optimizer->latents =
-        tk_arena_allocate(&optimizer->tape.arena, dataset->frame_count, network->latent * sizeof(float));
-    if (!optimizer->latents)
-        return TKGCN_ERROR_MEMORY;
-    tk_runner encoder;
-    tkgcn_status status = tk_encoder_start(&encoder, &optimizer->tape.context, network, weights);
-    if (status == TKGCN_OK)
-        tk_encode(&encoder, optimizer->latents, dataset->frames, dataset->frame_count);
-    if (status == TKGCN_OK && fit_scaler) {
-        tk_fit_latent_scaler(encoder.output_scaler, optimizer->latents, dataset->frame_count);
-        tk_scaler_apply(&encoder.tape, encoder.output_scaler, optimizer->latents, optimizer->latents,
-                        dataset->frame_count);
-    }
-    tk_tape_free(&encoder.tape);
-    if (status == TKGCN_OK &&
-        !optimizer->tape.array->all_finite(optimizer->latents, dataset->frame_count * network->latent))
-        return TK_FAIL(TKGCN_ERROR_DIVERGED, "training diverged: the codec's latent vectors are not finite");
-    return status;
+    return has_fixed_length(settings) ? (size_t)settings->stepper.window + 1
+                                      : (size_t)settings->stepper.warm_up + 2;
 }
 
-static tkgcn_status build(tkgcn_optimizer *optimizer, bool first_time)
+static tkgcn_status fit_latent_scaler(const tk_training *training)
 {
-    tk_tape *tape = &optimizer->tape;
-    const tk_network *network = optimizer->network;
-    const size_t batch = (size_t)budget(network->settings)->batch, window = span(network->settings) - 1;
-    TK_TRY(encode_dataset(optimizer, first_time));
-
-    optimizer->part_size = tk_part_size(batch, PART_ROWS / window);
-    optimizer->input = tk_tape_tensor(tape, optimizer->part_size * window, network->latent, TK_LASTING);
-    optimizer->target = tk_tape_tensor(tape, optimizer->part_size * window, network->latent, TK_LASTING);
-    tk_tensor *weights =
-        tk_squared_error(tape, network->stepper->windows(tape, network, optimizer->input), optimizer->target);
-    TK_TRY(tk_tape_plan(tape, NULL));
-    tk_fill(weights, 0, weights->rows, 1 / (double)(batch * window * network->latent));
+    TK_SCOPED_ARENA(arena);
+    const tk_model_state *state = &training->model->state;
+    const tk_scaler scaler = tk_latent_scaler(state->network, state->weights->values);
+    for (size_t i = 0; i < scaler.length; i++)
+        scaler.offset[i] = 0, scaler.scale[i] = 1;
+    float *latents = NULL;
+    TK_TRY(tk_encode_dataset(training->model, training->dataset, &arena, &latents));
+    tk_fit_whitening(scaler, state->network->settings->stepper.whitening, latents,
+                     training->dataset->frame_count, scaler.length, NULL);
     return TKGCN_OK;
 }
 
-static void load(tkgcn_optimizer *optimizer, const size_t *starts)
+static tkgcn_status prepare(const tk_training *training, bool first_time)
 {
-    const size_t latent = optimizer->network->latent,
-                 length = tk_tensor_length(optimizer->input) / optimizer->part_size;
-    for (size_t i = 0; i < optimizer->part_size; i++) {
-        const float *first = optimizer->latents + starts[i] * latent;
-        memcpy(optimizer->input->value + i * length, first, length * sizeof(float));
-        memcpy(optimizer->target->value + i * length, first + latent, length * sizeof(float));
-    }
+    static const char *const keys[] = {"stepper.noise", NULL};
+    TK_TRY(tk_search(training, &tk_stepper_stage, keys));
+    TK_TRY(tk_buffer_own(&training->model->state.weights));
+    return first_time ? fit_latent_scaler(training) : TKGCN_OK;
 }
 
-const tk_stage tk_stepper_stage = {"stepper", "stepper.window", budget, span, build, load};
+static tkgcn_status draw_noise(tkgcn_optimizer *optimizer)
+{
+    const tk_settings *settings = optimizer->network->settings;
+    const size_t length = NOISE_POOL + optimizer->network->latent;
+    optimizer->noise = tk_arena_allocate(&optimizer->tape.arena, length, sizeof(float));
+    tk_random random = tk_random_stream((uint64_t)settings->seed, "noise", 0);
+    for (size_t i = 0; optimizer->noise && i < length; i++)
+        optimizer->noise[i] = (float)(settings->stepper.noise.items[0] * tk_random_normal(&random));
+    return optimizer->noise ? TKGCN_OK : TKGCN_ERROR_MEMORY;
+}
+
+static tkgcn_status build(tkgcn_optimizer *optimizer)
+{
+    tk_tape *tape = &optimizer->tape;
+    const tk_network *network = optimizer->network;
+    const tk_settings *settings = network->settings;
+    const bool fixed = has_fixed_length(settings), root = budget(settings)->loss == TK_LOSS_ROOT;
+    const size_t length =
+        fixed ? (size_t)settings->stepper.window
+              : tk_min((size_t)settings->stepper.sequence, tk_longest_run(optimizer->dataset) - 1);
+    const size_t batch = (size_t)budget(settings)->batch,
+                 unscored = fixed ? 0 : (size_t)settings->stepper.warm_up;
+    TK_TRY(tk_encode_dataset(optimizer->model, optimizer->dataset, &tape->arena, &optimizer->latents));
+    if (settings->stepper.noise.items[0] > 0)
+        TK_TRY(draw_noise(optimizer));
+
+    /* An LSTM's only parallel work is across samples, so it takes the batch whole. */
+    size_t samples =
+        settings->stepper.kind == TK_STEPPER_LSTM ? batch : tk_max(1, tk_min(batch, PART_ROWS / length));
+    while (batch % samples != 0)
+        samples--;
+    optimizer->part_size = samples;
+    optimizer->span = length + 1;
+    optimizer->recency = settings->stepper.recency;
+    optimizer->input = tk_tape_tensor(tape, samples * length, network->latent, TK_LASTING);
+    optimizer->target = tk_tape_tensor(tape, samples * length, network->latent, TK_LASTING);
+    tk_tensor *prediction = network->stepper->sequences(tape, network, optimizer->input, length);
+    tk_tensor *weights = tk_squared_error(tape, prediction, optimizer->target, root ? 1e-6 : 0);
+    TK_TRY(tk_tape_plan(tape, NULL));
+    for (size_t row = 0; row < weights->rows; row += length)
+        tk_fill(weights, row + unscored, row + length,
+                1 / (double)(batch * (length - unscored) * (root ? 1 : network->latent)));
+    return TKGCN_OK;
+}
+
+typedef struct {
+    const tkgcn_optimizer *optimizer;
+    size_t first_sample;
+} loading;
+
+static void load_sample(const void *argument, tk_chunk chunk)
+{
+    const loading *job = argument;
+    const tkgcn_optimizer *optimizer = job->optimizer;
+    const size_t latent = optimizer->network->latent, length = (optimizer->span - 1) * latent;
+    const size_t sample = job->first_sample + chunk.index;
+    const float *first = optimizer->latents + optimizer->starts[sample] * latent;
+    float *input = memcpy(optimizer->input->value + chunk.index * length, first, length * sizeof(float));
+    memcpy(optimizer->target->value + chunk.index * length, first + latent, length * sizeof(float));
+    tk_random random = tk_random_stream((uint64_t)optimizer->network->settings->seed, "noise place",
+                                        (uint64_t)optimizer->model->state.step << 16 | sample);
+    for (size_t at = 0; optimizer->noise && at < length; at += latent)
+        optimizer->tape.array->combine(input + at, optimizer->noise + tk_random_below(&random, NOISE_POOL), 1,
+                                       true, latent);
+}
+
+static void load(tkgcn_optimizer *optimizer, size_t first_sample)
+{
+    tk_parallel_for(&optimizer->tape.context, optimizer->part_size, 1, load_sample,
+                    &(loading){optimizer, first_sample});
+}
+
+const tk_stage tk_stepper_stage = {
+    "stepper", "stepper.window and stepper.warm_up", fewest_frames, prepare, budget, build, load};

@@ -195,7 +195,7 @@ static void a_frame_too_large_to_encode_leaves_no_trace(void **state)
 {
     setting *s = *state;
     for (size_t i = 0; i < FRAME; i++)
-        s->frames[(size_t)50 * FRAME + i] = FLT_MAX;
+        s->frames[(size_t)(FRAMES - 2) * FRAME + i] = FLT_MAX;
     assert_fails(tkgcn_forecaster_observe(s->forecaster, s->frames, (size_t)FRAMES * FRAME),
                  TKGCN_ERROR_DIVERGED, "too large");
     assert_next(s->forecaster, s->expected, 3);

@@ -145,8 +145,8 @@ static void handles_are_released_in_any_order(void **state)
         h.model = create_tiny_model(context, h.graph, "{codec.steps: 1, stepper.steps: 1}");
         tkgcn_context_release(context);
         assert_ok(tkgcn_model_fit(h.model, h.dataset, NULL, NULL));
-        assert_ok(tkgcn_optimizer_create(h.model, h.dataset, 0, &h.optimizer));
         h.forecaster = create_prompted(h.model);
+        assert_ok(tkgcn_optimizer_create(h.model, h.dataset, 0, &h.optimizer));
         size_t left[HANDLES] = {0, 1, 2, 3, 4};
         for (size_t count = HANDLES, digits = order; count > 0; digits /= count--) {
             release_one(&h, left[digits % count]);

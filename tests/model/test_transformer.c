@@ -11,6 +11,11 @@ enum { LENGTH = 37, LATENT = 7 }; /* the window spans two blocks of queries */
 static const char *const recipes[] = {"{stepper.window: 37, transformer.norm: post}",
                                       "{stepper.window: 37, transformer.norm: pre}"};
 
+static tk_tensor *one_sequence(tk_tape *tape, const tk_network *network, tk_tensor *z)
+{
+    return network->stepper->sequences(tape, network, z, z->rows);
+}
+
 /* The successor of each of LENGTH latent vectors. */
 static const float *full_pass(const tkgcn_model *model, const float *window)
 {
@@ -18,8 +23,8 @@ static const float *full_pass(const tkgcn_model *model, const float *window)
     const tk_network *network = model->state.network;
     const size_t size = sizeof(float[LENGTH][LATENT]);
     tk_runner runner;
-    assert_ok(tk_runner_start(&runner, &model->context, network, model->state.weights->values,
-                              network->stepper->windows, LENGTH, LATENT));
+    assert_ok(tk_runner_start(&runner, &model->context, network, model->state.weights->values, one_sequence,
+                              LENGTH, LATENT));
     memcpy(runner.input->value, window, size);
     tk_tape_forward(&runner.tape);
     const float *successors = memcpy(guarded_memory(size), runner.output->value, size);

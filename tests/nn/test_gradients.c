@@ -61,6 +61,35 @@ static tk_tensor *attention(trial *t, tk_tape *tape, const size_t *n)
                      (tk_attention_shape){.heads = n[4], .length = n[1], .band = n[3]});
 }
 
+/* rows, width */
+static tk_tensor *mix(trial *t, tk_tape *tape, const size_t *n)
+{
+    tk_tensor *x = tk_mix(tape, 2, trial_input(t, n[0], n[1]), 0, NULL);
+    return tk_mix(tape, 0.5, x, -3, trial_input(t, n[0], n[1]));
+}
+
+/* rows, inputs, outputs */
+static tk_tensor *transposed(trial *t, tk_tape *tape, const size_t *n)
+{
+    tk_tensor *weight = trial_constant(t, tk_tape_tensor(tape, n[2], n[1], TK_LASTING));
+    return tk_linear_with(tape, trial_input(t, n[0], n[1]), (tk_linear_parts){weight, .transposed = true});
+}
+
+/* sequences, length, rows kept, heads, head width, columns that do not turn */
+static tk_tensor *rotate(trial *t, tk_tape *tape, const size_t *n)
+{
+    return tk_rotate(tape, trial_input(t, n[0] * n[2], n[3] * n[4] + n[5]), n[3] * n[4], n[2],
+                     (tk_attention_shape){.heads = n[3], .length = n[1]});
+}
+
+/* sequences, length, width */
+static tk_tensor *lstm(trial *t, tk_tape *tape, const size_t *n)
+{
+    tk_weight_form form = {n[2], 4 * n[2], TK_UNIFORM, .size = 0.3};
+    return tk_lstm(tape, trial_input(t, n[0] * n[1], 4 * n[2]), tk_tape_weight(tape, "lstm", "weight", form),
+                   n[1]);
+}
+
 /* rows, latent, steps */
 static tk_tensor *koopman(trial *t, tk_tape *tape, const size_t *n)
 {
@@ -69,13 +98,14 @@ static tk_tensor *koopman(trial *t, tk_tape *tape, const size_t *n)
     return tk_koopman(tape, trial_input(t, n[0], n[1]), matrix, n[2]);
 }
 
-/* rows, width, whether there is a target. Of two losses, one overwrites the gradient and one adds to it. */
+/* rows, width, whether there is a target, whether one is a root. Of two losses, one overwrites the gradient
+ * and one adds to it. */
 static tk_tensor *squared_error(trial *t, tk_tape *tape, const size_t *n)
 {
     tk_tensor *x = tk_linear(tape, "layer", trial_input(t, n[0], 3), n[1], (tk_linear_parts){0});
     tk_tensor *target = n[2] ? trial_constant(t, tk_tape_tensor(tape, n[0], n[1], TK_LASTING)) : NULL;
-    trial_constant(t, tk_squared_error(tape, x, target));
-    trial_constant(t, tk_squared_error(tape, x, NULL));
+    trial_constant(t, tk_squared_error(tape, x, target, 0));
+    trial_constant(t, tk_squared_error(tape, x, NULL, n[3] ? 1e-3 : 0));
     return NULL;
 }
 
@@ -120,7 +150,8 @@ static tk_tensor *pool(trial *t, tk_tape *tape, const size_t *n)
 /* batch, inputs, outputs, options */
 static tk_tensor *pointwise(trial *t, tk_tape *tape, const size_t *n)
 {
-    return tk_pointwise(tape, "layer", levels, field_input(t, levels, n[1], n[0]), n[2], n[3] & ELU);
+    return tk_pointwise(tape, "layer", levels, field_input(t, levels, n[1], n[0]), n[2],
+                        n[3] & ELU ? TK_ELU : TK_PLAIN);
 }
 
 /* batch, inputs, outputs, options, degree, kernel size */
@@ -156,6 +187,13 @@ static const gradient_case cases[] = {
     {"attention, banded", attention, .sizes = {2, 75, 75, 9, 2, 5}},
     {"attention, one query", attention, .sizes = {3, 37, 1, 37, 2, 19}},
     {"attention, fewer queries in a band", attention, .sizes = {2, 75, 35, 21, 3, 7}},
+    {"mix", mix, .sizes = {5, 21}},
+    {"linear with a transposed weight", transposed, .sizes = {7, 131, 67}},
+    {"rotate", rotate, .sizes = {2, 9, 9, 3, 38, 5}},
+    {"rotate the newest rows", rotate, .sizes = {3, 9, 2, 2, 6, 0}},
+    {"lstm, one position", lstm, .sizes = {3, 1, 5}},
+    {"lstm, several chunks", lstm, .sizes = {11, 7, 19}},
+    {"root of the squared error", squared_error, .sizes = {7, 13, true, true}},
     {"koopman, no steps", koopman, .sizes = {3, 7, 0}},
     {"koopman", koopman, .sizes = {9, 21, 3}},
     {"squared norm", squared_error, .sizes = {7, 13, false}},

@@ -24,7 +24,7 @@ static tk_tensor *build(layer *l, const tkgcn_context *context, size_t inputs, s
     tk_tensor *x = tk_to_field(&l->tape, tk_tape_weight(&l->tape, "input", "frame", form), &l->level);
     x = tk_convolve(&l->tape, "spline", &l->stencil, x, outputs, NULL, false);
     l->output = tk_to_frames(&l->tape, x, &l->level, 1);
-    return tk_squared_error(&l->tape, l->output, NULL);
+    return tk_squared_error(&l->tape, l->output, NULL, 0);
 }
 
 static void start_layer(layer *l, const tkgcn_context *context, const tkgcn_graph *graph, tk_spline spline,

@@ -157,9 +157,8 @@ static void a_diverged_fit_leaves_the_model_as_it_was(void **state)
 {
     (void)state;
     static const char *const rates[] = {"codec.rate", "stepper.rate"};
-    static const char *const settings[] = {
-        "{codec.rate: 1e6, codec.steps: 50}",
-        "{stepper.rate: 1e6, stepper.steps: 50, optimizer.weight_decay: 1}"};
+    static const char *const settings[] = {"{codec.rate: 1e6, codec.steps: 50}",
+                                           "{stepper.rate: 1e6, stepper.steps: 50, stepper.weight_decay: 1}"};
     for (size_t i = 0; i < TK_COUNT(rates); i++) {
         tkgcn_model *model = create_sheet_model(NULL, settings[i]);
         const uint64_t before = hash_weights(model);

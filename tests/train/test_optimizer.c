@@ -68,7 +68,7 @@ static void a_dataset_that_does_not_suit_the_model_is_refused(void **state)
          "34 nodes x 2 channels, but the model has 35 x 2"},
         {FRAMES, FRAME, 1, 2, TKGCN_ERROR_SHAPE, "70 nodes x 1 channels"},
         {2, NODES, CHANNELS, 2, TKGCN_ERROR_SHAPE, "koopman.horizon"},
-        {WINDOW, NODES, CHANNELS, 2, TKGCN_ERROR_SHAPE, "at least 7 (see stepper.window)"},
+        {WINDOW, NODES, CHANNELS, 2, TKGCN_ERROR_SHAPE, "at least 7 (see stepper.window"},
         {FRAMES, NODES, CHANNELS, 3, TKGCN_ERROR_ARGUMENT,
          "time step is 3, but the model was trained with 2"},
     };
@@ -177,7 +177,7 @@ static void a_newer_optimizer_takes_over(void **state)
 static void the_steppers_stage_leaves_the_codec_frozen(void **state)
 {
     (void)state;
-    training t = start_training("optimizer.weight_decay: 0.5");
+    training t = start_training("codec.weight_decay: 0.5");
     size_t length = 0;
     const float *before = copy_weight(t.model, "koopman.matrix", &length);
     tkgcn_optimizer_release(t.optimizer);

@@ -1,0 +1,54 @@
+/* The only file that calls LAPACKE. The _work functions neither allocate nor print. */
+#include "linalg/lapack.h"
+
+#include "base/failure.h"
+#include "base/memory.h"
+
+#include <lapacke.h>
+#include <math.h>
+#include <string.h>
+
+/* Reference LAPACK may end the process on a NaN. */
+static tkgcn_status check_finite(const double *values, size_t length)
+{
+    for (size_t i = 0; i < length; i++)
+        if (!isfinite(values[i]))
+            return TK_FAIL(TKGCN_ERROR_DIVERGED, "a matrix to be factorized is not finite");
+    return TKGCN_OK;
+}
+
+tkgcn_status tk_leading_eigenvectors(double *matrix, size_t size, size_t count, double *values,
+                                     double *vectors)
+{
+    TK_TRY(check_finite(matrix, size * size));
+    TK_SCOPED_ARENA(arena);
+    const lapack_int n = (lapack_int)size, work_length = 70 * n, integer_length = 10 * n;
+    double *ascending = tk_arena_allocate(&arena, size, sizeof(double));
+    double *columns = tk_arena_allocate(&arena, size * size, sizeof(double));
+    double *work = tk_arena_allocate(&arena, (size_t)work_length, sizeof(double));
+    lapack_int *integers = tk_arena_allocate(&arena, (size_t)integer_length + 2 * size, sizeof(lapack_int));
+    if (arena.failed)
+        return TKGCN_ERROR_MEMORY;
+    /* Asking for all of them selects LAPACK's quadratic method, which is faster than its method for some. */
+    lapack_int found = 0;
+    if (LAPACKE_dsyevr_work(LAPACK_COL_MAJOR, 'V', 'A', 'L', n, matrix, n, 0, 0, 0, 0, 0, &found, ascending,
+                            columns, n, integers + integer_length, work, work_length, integers,
+                            integer_length) != 0)
+        return TK_FAIL(TKGCN_ERROR_DIVERGED, "the eigenvalues of a matrix of size %zu did not converge",
+                       size);
+    for (size_t i = 0; i < count; i++) {
+        values[i] = ascending[size - 1 - i];
+        memcpy(vectors + i * size, columns + (size - 1 - i) * size, size * sizeof(double));
+    }
+    return TKGCN_OK;
+}
+
+tkgcn_status tk_solve_positive(double *matrix, size_t size, double *sides, size_t count)
+{
+    TK_TRY(check_finite(matrix, size * size));
+    TK_TRY(check_finite(sides, size * count));
+    const lapack_int n = (lapack_int)size;
+    if (LAPACKE_dposv_work(LAPACK_COL_MAJOR, 'L', n, (lapack_int)count, matrix, n, sides, n) != 0)
+        return TK_FAIL(TKGCN_ERROR_DIVERGED, "a system of %zu equations is singular", size);
+    return TKGCN_OK;
+}

@@ -1,0 +1,14 @@
+/* Dense factorizations in double precision, on square matrices stored by rows. */
+#pragma once
+
+#include <tkgcn/status.h>
+
+/* The `count` largest eigenvalues of a symmetric matrix, in descending order, and their vectors as rows.
+ * Overwrites the matrix. */
+tkgcn_status tk_leading_eigenvectors(double *matrix, size_t size, size_t count, double *values,
+                                     double *vectors);
+
+/* Replaces each of the `count` rows of `sides` by its solution. The matrix is symmetric; its upper
+ * triangle is read and overwritten.
+ * Returns TKGCN_ERROR_DIVERGED if it is not positive definite. */
+tkgcn_status tk_solve_positive(double *matrix, size_t size, double *sides, size_t count);

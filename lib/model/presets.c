@@ -1,0 +1,55 @@
+/* The named recipes. Each lists what differs from the keys' defaults, which are the paper's. */
+#include "model/settings.h"
+
+#define ON_POD "scaling: standard\nstepper.kind: none\ncodec.kind: pod\n"
+#define SKIP_OR_NOT "regression.skip: [0, 0.17]\n"
+#define RIDGES "regression.ridge: [1e-3, 1e-6, 1e-1]\n"
+#define WITHOUT_CODEC "codec.kind: identity\n"
+
+const tk_preset tk_presets[TK_PRESET_COUNT] = {
+    {"tkgcn",
+     "The default: POD with a graph correction, a Transformer, and a Koopman operator on kernel observables.",
+     "scaling: standard\n"
+     "codec: {kind: pod-graph, latent: 320, channels: [8, 8, 8], steps: 3000, batch: 16, rate: 0.02, loss: "
+     "root}\n"
+     "koopman.horizon: 0\n"
+     "stepper: {window: 64, sequence: 128, warm_up: 24, share: 0.5, whitening: 0.6, noise: 0.2, recency: "
+     "0.06}\n"
+     "stepper.steps: 1200\nstepper.batch: 4\nstepper.rate: 3e-3\nstepper.weight_decay: 1\nstepper.loss: "
+     "root\n"
+     "transformer: {layers: 1, norm: pre, positions: rotary}\n"
+     "regression: {kind: matern, order: [6, 16], stride: [0, 8, 16], whitening: 0.25, sharpness: 0.15}\n"
+     "regression.ridge: [1e-8, 1e-5, 1e-2]\n"
+     "validation.margin: 0.5\n"},
+    {"paper", "TK-GCN as published: a graph autoencoder with a Koopman loss, then a Transformer.", ""},
+    {"auto", "Tries the promising presets on validation frames, then trains the best.",
+     "auto.enabled: true\nstepper.kind: replay\nreplay.period: 1\n" WITHOUT_CODEC},
+
+    {"lstm", "The paper's baseline: an LSTM on its codec.",
+     "stepper: {kind: lstm, noise: [0, 0.1], warm_up: 16, rate: 5e-3}\nvalidation.interval: 200\n"},
+    {"koopman", "The paper's baseline: K alone on its codec, corrected in closed form as far as that helps.",
+     "stepper.kind: koopman\nregression: {kind: linear, ridge: [1e-3, 1e-6, 1e-1, 10, 1e6]}\n" SKIP_OR_NOT},
+    {"dmd", "The paper's baseline: dynamic mode decomposition.",
+     ON_POD "codec.latent: 256\nregression: {kind: linear, modes: [32, 16, 96, 256]}\n" RIDGES SKIP_OR_NOT},
+    {"var", "The paper's baseline: a vector autoregression on POD modes.",
+     ON_POD "codec.latent: 96\nregression: {kind: linear, order: [2, 4, 8, 16], modes: [32, 16, 96]}\n" RIDGES
+         SKIP_OR_NOT},
+
+    {"gcn-transformer", "The paper's ablation with no Koopman loss.", "koopman.horizon: 0\n"},
+    {"transformer", "The paper's ablation with no codec.", "koopman.horizon: 0\n" WITHOUT_CODEC},
+    {"cnn-transformer", "The paper's ablation with a 1-D CNN over the node numbers as its codec.",
+     "koopman.horizon: 0\ncodec.kind: cnn\n"},
+
+    {"persistence", "Repeats the newest frame.",
+     "scaling: none\nstepper.kind: replay\nreplay.period: 1\n" WITHOUT_CODEC},
+    {"replay", "Repeats the latest period, which it finds from the training frames.",
+     "scaling: none\nstepper.kind: replay\n" WITHOUT_CODEC},
+    {"delay-dmd", "A linear map from POD modes at several delays.",
+     ON_POD
+     "codec.latent: 256\nregression: {kind: linear, order: [4, 15], stride: [2, 9], modes: [32, 96]}\n" RIDGES
+         SKIP_OR_NOT},
+    {"delay-kernel", "Kernel regression on POD modes at several delays.",
+     ON_POD "codec.latent: 320\nregression: {kind: matern, order: [6, 16], stride: [0, 8, 16], whitening: "
+            "0.25, sharpness: 0.15}\n"
+            "regression.ridge: [1e-8, 1e-5, 1e-2]\nvalidation.margin: 0.5\n"},
+};

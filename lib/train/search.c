@@ -1,0 +1,91 @@
+/* Chooses among the candidates of settings. */
+#include "base/failure.h"
+#include "format/keys.h"
+#include "train/validation.h"
+
+#include <math.h>
+
+enum { MOST_COMBINATIONS = 10000 };
+
+static size_t count_combinations(const tk_settings *settings, const char *const *keys)
+{
+    size_t count = 1;
+    for (; *keys; keys++)
+        count = tk_product(count, tk_list_count(tk_schema_find(&tk_model_schema, *keys), settings));
+    return count;
+}
+
+/* Cuts each list to the item that combination number `index` takes from it. */
+static tkgcn_status apply_combination(tk_model_state *state, const char *const *keys, size_t index)
+{
+    const tk_settings *settings = state->network->settings;
+    tkgcn_config *config = NULL;
+    tkgcn_status status = tkgcn_config_clone(state->network->config, &config);
+    for (; *keys && status == TKGCN_OK; keys++) {
+        const tk_setting *key = tk_schema_find(&tk_model_schema, *keys);
+        const void *list = (const char *)settings + key->offset;
+        const size_t count = tk_list_count(key, settings), item = index % count;
+        index /= count;
+        status = tkgcn_config_set_number(config, *keys,
+                                         key->type == TK_REALS ? ((const tk_reals *)list)->items[item]
+                                                               : ((const tk_integers *)list)->items[item]);
+    }
+    if (status == TKGCN_OK)
+        status = tk_model_state_reconfigure(state, config);
+    tkgcn_config_release(config);
+    return status;
+}
+
+static int32_t pass_on(void *user, const char *stage, int64_t step, int64_t step_count, double loss)
+{
+    (void)stage;
+    const tk_training *outer = user;
+    return outer->progress(outer->user, "trial", step, step_count, loss);
+}
+
+static tkgcn_status try_combination(const tk_training *training, const tk_stage *stage,
+                                    const char *const *keys, size_t index, double *error)
+{
+    const tk_settings *settings = training->model->state.network->settings;
+    const size_t unheld = tk_unheld_frames(settings, training->dataset);
+    const tkgcn_dataset head = tk_dataset_head(training->dataset, unheld);
+    /* Early stopping holds out the same frames itself. */
+    const bool holds_out = stage == &tk_stepper_stage && settings->validation.interval > 0;
+    tkgcn_model trial = {.context = training->model->context,
+                         .state = tk_model_state_copy(&training->model->state)};
+    const tk_training inner = {&trial, holds_out ? training->dataset : &head,
+                               training->progress && stage->budget ? pass_on : NULL, (void *)training,
+                               training->host};
+    tkgcn_status status = apply_combination(&trial.state, keys, index);
+    if (status == TKGCN_OK)
+        status = tk_train(&inner, tk_stage_index(settings, stage));
+    if (status == TKGCN_OK)
+        status = tk_validate(&trial, training->dataset, unheld, error);
+    tk_model_state_free(&trial.state);
+    return tk_is_lost_trial(status) ? TKGCN_OK : status;
+}
+
+tkgcn_status tk_search(const tk_training *training, const tk_stage *stage, const char *const *keys)
+{
+    const tk_settings *settings = training->model->state.network->settings;
+    const size_t count = count_combinations(settings, keys);
+    if (count == 1)
+        return TKGCN_OK;
+    if (count > MOST_COMBINATIONS)
+        return TK_FAIL(TKGCN_ERROR_CONFIG, "the %s's candidates have more than %d combinations", stage->name,
+                       MOST_COMBINATIONS);
+    size_t chosen = 0;
+    double best = INFINITY;
+    for (size_t index = 0;
+         index < count && tk_unheld_frames(settings, training->dataset) < training->dataset->frame_count;
+         index++) {
+        double error = INFINITY;
+        TK_TRY(try_combination(training, stage, keys, index, &error));
+        TK_TRY(tk_report(training, "search", (int64_t)index + 1, (int64_t)count, error));
+        if (index == 0)
+            error *= 1 - settings->validation.margin;
+        if (error < best)
+            best = error, chosen = index;
+    }
+    return apply_combination(&training->model->state, keys, chosen);
+}

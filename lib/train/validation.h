@@ -1,0 +1,22 @@
+/* Judging models by roll-outs into the last frames of the training data, which they were not fitted on. */
+#pragma once
+
+#include "train/stage.h"
+
+/* The frames that are left to fit on. */
+size_t tk_unheld_frames(const tk_settings *settings, const tkgcn_dataset *dataset);
+
+/* The mean squared error of roll-outs that start at frame `first` or later, with each channel divided by its
+ * deviation in the dataset.
+ * It is infinite if one diverges or none can start. */
+tkgcn_status tk_validate(const tkgcn_model *model, const tkgcn_dataset *dataset, size_t first, double *error);
+
+/* Tries every combination of the candidates of `keys`, a list that ends with NULL, by training from `stage`
+ * on, and reconfigures the model with the best. */
+tkgcn_status tk_search(const tk_training *training, const tk_stage *stage, const char *const *keys);
+
+/* True for a failure that belongs to one candidate, and need not end the search. */
+static inline bool tk_is_lost_trial(tkgcn_status status)
+{
+    return status == TKGCN_ERROR_DIVERGED || status == TKGCN_ERROR_SHAPE || status == TKGCN_ERROR_CONFIG;
+}
