@@ -1,7 +1,7 @@
 /* The named recipes. Each lists what differs from the keys' defaults, which are the paper's. */
 #include "model/settings.h"
 
-#define ON_POD "scaling: standard\nstepper.kind: none\ncodec.kind: pod\n"
+#define ON_POD "stepper.kind: none\ncodec.kind: pod\n"
 #define SKIP_OR_NOT "regression.skip: [0, 0.17]\n"
 #define RIDGES "regression.ridge: [1e-3, 1e-6, 1e-1]\n"
 #define WITHOUT_CODEC "codec.kind: identity\n"
@@ -9,7 +9,7 @@
 const tk_preset tk_presets[TK_PRESET_COUNT] = {
     {"tkgcn",
      "The default: POD with a graph correction, a Transformer, and a Koopman operator on kernel observables.",
-     "scaling: standard\n"
+
      "codec: {kind: pod-graph, latent: 320, channels: [8, 8, 8], steps: 3000, batch: 16, rate: 0.02, loss: "
      "root}\n"
      "koopman.horizon: 0\n"

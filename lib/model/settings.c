@@ -21,7 +21,7 @@ static const tk_setting settings_table[] = {
     {"preset", TK_PRESET, AT(preset), "tkgcn", .help = "The recipe that supplies every key that is not set."},
     {"seed", TK_INTEGER, AT(seed), "0", "Seeds the first weights and the choice of batches.", 0,
      .high = INT32_MAX},
-    {"scaling", TK_CHOICE, AT(scaling), "range",
+    {"scaling", TK_CHOICE, AT(scaling), "standard",
      "Maps each channel of the training frames to 0..1 (range), or to mean 0 and deviation 1 (standard).",
      .choices = scalings},
 
@@ -39,10 +39,10 @@ static const tk_setting settings_table[] = {
     {"codec.degree", TK_INTEGER, AT(codec.degree), "1", "The spline's degree.", 1, .high = 3},
     {"codec.neighbours", TK_INTEGER, AT(codec.neighbours), "6",
      "Joins each coarse node to this many nearest ones; 0 contracts the finer edges instead.", 0, .high = 64},
-    {"codec.steps", TK_INTEGER, AT(codec.budget.steps), "2250",
+    {"codec.steps", TK_INTEGER, AT(codec.budget.steps), "4000",
      "Optimizer steps for the codec; 0 leaves a trained codec as it is.", 0, .high = 1e9},
     {"codec.batch", TK_INTEGER, AT(codec.budget.batch), "32", "Clips in each of them.", 1, .high = 65536},
-    {"codec.rate", TK_REAL, AT(codec.budget.rate), "5e-3", "Their highest learning rate.", 0, .high = 1e6},
+    {"codec.rate", TK_REAL, AT(codec.budget.rate), "1e-2", "Their highest learning rate.", 0, .high = 1e6},
 
     {"codec.weight_decay", TK_REAL, AT(codec.budget.weight_decay), "0", "Their decoupled weight decay.", 0,
      .high = 100},
