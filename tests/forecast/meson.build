@@ -1,1 +1,3 @@
-unit_tests += {'forecast-forecaster': files('test_forecaster.c'), 'forecast-metrics': files('test_metrics.c')}
+foreach name : ['beats', 'forecaster', 'metrics', 'score']
+  unit_tests += {'forecast-' + name: files('test_' + name + '.c')}
+endforeach

@@ -31,11 +31,11 @@ static void extreme_values_do_not_overflow(void **state)
 static void bad_values_are_refused(void **state)
 {
     (void)state;
-    const float good[] = {1, 2}, bad[] = {1, NAN};
+    const float good[] = {1, 2}, bad[] = {1, NAN}, infinite[] = {1, INFINITY};
     double error = 7;
     assert_fails(tkgcn_metric_compute(TKGCN_METRIC_MSE, bad, good, 2, &error), TKGCN_ERROR_ARGUMENT,
                  "value 1");
-    assert_fails(tkgcn_metric_compute(TKGCN_METRIC_MAE, good, bad, 2, &error), TKGCN_ERROR_ARGUMENT,
+    assert_fails(tkgcn_metric_compute(TKGCN_METRIC_MAE, good, infinite, 2, &error), TKGCN_ERROR_ARGUMENT,
                  "value 1");
     assert_fails(tkgcn_metric_compute(TKGCN_METRIC_MSE, good, good, 0, &error), TKGCN_ERROR_SHAPE,
                  "no values");
