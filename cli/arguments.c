@@ -12,30 +12,43 @@ enum {
     OPERAND_CODE = 1,        /* what getopt_long returns for a word that is no option */
     FIRST_OPTION_CODE = 256, /* past every short option */
     MOST_THREADS = 1024,
-    HELP_COLUMN = 20,
+    USUAL_CHECKPOINT_SECONDS = 60,
+    HELP_COLUMN = 24,
 };
 
 static const struct {
     const char *name, *value; /* a flag has no value */
 } options[OPTION_COUNT] = {
     [OPTION_MESH] = {"mesh", "MESH"},
+    [OPTION_INIT] = {"init", "MODEL"},
     [OPTION_SERIES] = {"series", "SERIES"},
     [OPTION_FORECAST] = {"forecast", "FILE"},
     [OPTION_FRAMES] = {"frames", "A:B"},
     [OPTION_HORIZON] = {"horizon", "H"},
+    [OPTION_ORIGINS] = {"origins", "N|all"},
+    [OPTION_CHANNEL] = {"channel", "C"},
+    [OPTION_CARDIAC] = {"cardiac", "yes|no"},
+    [OPTION_MODES] = {"modes", "N|all"},
     [OPTION_DT] = {"dt", "STEP"},
     [OPTION_PROTOCOL] = {"protocol", "1|2|3"},
     [OPTION_PRESET] = {"preset", "NAME"},
+    [OPTION_PRESETS] = {"presets", "A,B,..."},
     [OPTION_CONFIG] = {"config", "FILE"},
     [OPTION_SET] = {"set", "KEY=VALUE"},
     [OPTION_SEED] = {"seed", "N"},
+    [OPTION_CHECKPOINT] = {"checkpoint", "SECONDS"},
+    [OPTION_RESUME] = {"resume", NULL},
     [OPTION_THREADS] = {"threads", "N"},
+    [OPTION_BY_STEP] = {"by-step", NULL},
     [OPTION_JSON] = {"json", NULL},
     [OPTION_OUT] = {"out", "FILE"},
     [OPTION_HELP] = {"help", NULL},
 };
 
 const char mesh_help[] = "a mesh file, or 'builtin' for the generated ventricles",
+           checked_dt_help[] = "the time between frames; refused unless it is the model's",
+           preset_help[] = "a named recipe; the same as --set preset=NAME",
+           seed_help[] = "the random seed; the same as --set seed=N",
            set_help[] = "set one key, over all other settings; may be repeated",
            threads_help[] = "how many threads to use (default: OMP_NUM_THREADS, or every core)",
            json_help[] = "print the result as JSON";
@@ -80,6 +93,14 @@ static outcome parse_count(const arguments *given, option_id id, size_t low, siz
     return SUCCESS;
 }
 
+static outcome parse_count_or_all(const arguments *given, option_id id, size_t *count)
+{
+    if (!given->text[id] || strcmp(given->text[id], "all") != 0)
+        return parse_count(given, id, 1, INT32_MAX, count);
+    *count = ALL;
+    return SUCCESS;
+}
+
 static outcome parse_frames(const char *text, frame_range *frames)
 {
     const char *colon = read_count(text, &frames->first);
@@ -90,10 +111,17 @@ static outcome parse_frames(const char *text, frame_range *frames)
     return SUCCESS;
 }
 
-static outcome parse_numbers(arguments *given)
+static outcome parse_values(arguments *given)
 {
     TRY(parse_count(given, OPTION_HORIZON, 1, INT32_MAX, &given->horizon));
     TRY(parse_count(given, OPTION_THREADS, 0, MOST_THREADS, &given->threads));
+    TRY(parse_count(given, OPTION_CHANNEL, 0, INT32_MAX, &given->channel));
+    TRY(parse_count_or_all(given, OPTION_MODES, &given->modes));
+    TRY(parse_count(given, OPTION_CHECKPOINT, 0, INT32_MAX, &given->checkpoint_seconds));
+    TRY(parse_count_or_all(given, OPTION_ORIGINS, &given->origins));
+    const char *cardiac = given->text[OPTION_CARDIAC];
+    if (cardiac && strcmp(cardiac, "yes") != 0 && strcmp(cardiac, "no") != 0)
+        return FAIL(MISUSE, "--cardiac must be yes or no, but is '%s'", cardiac);
     const char *step = given->text[OPTION_DT];
     if (step) {
         char *end = NULL;
@@ -150,7 +178,9 @@ static outcome take_words(const command *chosen, int count, char **words, argume
 
 outcome parse_arguments(const command *chosen, int count, char **words, arguments *given)
 {
-    *given = (arguments){.assignments = calloc((size_t)count, sizeof *given->assignments)};
+    *given = (arguments){.assignments = calloc((size_t)count, sizeof *given->assignments),
+                         .checkpoint_seconds = USUAL_CHECKPOINT_SECONDS,
+                         .time_step = 1};
     if (!given->assignments)
         return FAIL(FAILURE, "out of memory");
     TRY(take_words(chosen, count, words, given));
@@ -161,5 +191,5 @@ outcome parse_arguments(const command *chosen, int count, char **words, argument
     for (int id = 0; id < OPTION_COUNT; id++)
         if (chosen->options[id].required && !given->text[id])
             return FAIL(MISUSE, "%s needs --%s %s", chosen->name, options[id].name, options[id].value);
-    return parse_numbers(given);
+    return parse_values(given);
 }

@@ -8,17 +8,26 @@
 /* In the order of --help. */
 typedef enum {
     OPTION_MESH,
+    OPTION_INIT,
     OPTION_SERIES,
     OPTION_FORECAST,
     OPTION_FRAMES,
     OPTION_HORIZON,
+    OPTION_ORIGINS,
+    OPTION_CHANNEL,
+    OPTION_CARDIAC,
+    OPTION_MODES,
     OPTION_DT,
     OPTION_PROTOCOL,
     OPTION_PRESET,
+    OPTION_PRESETS,
     OPTION_CONFIG,
     OPTION_SET,
     OPTION_SEED,
+    OPTION_CHECKPOINT,
+    OPTION_RESUME,
     OPTION_THREADS,
+    OPTION_BY_STEP,
     OPTION_JSON,
     OPTION_OUT,
     OPTION_HELP,
@@ -30,15 +39,19 @@ typedef struct {
     size_t first, end;
 } frame_range;
 
+/* The count that the word "all" stands for. */
+#define ALL SIZE_MAX
+
 typedef struct {
     const char *operand;
     const char *text[OPTION_COUNT]; /* NULL if it was not given, empty for a flag */
     const char **assignments;       /* every --set, in order */
     size_t assignment_count;
 
-    /* The numeric options; 0 where not given. */
+    /* The numeric options; 0 where not given, but for the last two, which have defaults. */
     frame_range frames;
-    size_t horizon, threads;
+    size_t horizon, origins, channel, modes, threads;
+    size_t checkpoint_seconds;
     double time_step;
 } arguments;
 
@@ -57,11 +70,12 @@ typedef struct {
     outcome (*run)(session *work, const arguments *given);
 } command;
 
-extern const command simulate_command, train_command, forecast_command, evaluate_command, info_command,
-    config_command;
+extern const command simulate_command, train_command, forecast_command, evaluate_command, compare_command,
+    spectrum_command, info_command, config_command;
 
 /* The help of the options that mean the same to every command. */
-extern const char mesh_help[], set_help[], threads_help[], json_help[];
+extern const char mesh_help[], checked_dt_help[], preset_help[], set_help[], seed_help[], threads_help[],
+    json_help[];
 
 /* `words[0]` is the command's name. The caller frees `given->assignments`, also after a failure. */
 outcome parse_arguments(const command *chosen, int count, char **words, arguments *given);

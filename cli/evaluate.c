@@ -1,202 +1,173 @@
-/* tkgcn evaluate: scores a forecast against the truth, beside persistence. */
+/* tkgcn evaluate: scores a forecast against the truth, beside persistence and replay. */
 #include "frames.h"
+#include "scores.h"
 
 #include <stdio.h>
-#include <string.h>
+#include <stdlib.h>
 
 enum {
-    USUAL_HORIZON = 300,
-    PART_COUNT = 3,
-    METRIC_COUNT = 3,
-};
-
-typedef enum {
     FORECAST,
     PERSISTENCE,
+    REPLAY,
     METHOD_COUNT,
-} method;
-
-static const char *const method_names[METHOD_COUNT] = {"forecast", "persistence"};
-
-static const struct {
-    tkgcn_metric metric;
-    const char *key, *heading;
-} metrics[METRIC_COUNT] = {
-    {TKGCN_METRIC_MSE, "mse", "MSE"},
-    {TKGCN_METRIC_MAE, "mae", "MAE"},
-    {TKGCN_METRIC_RELATIVE, "relative", "relative"},
 };
 
-typedef struct {
-    frame_range frames;
-    double errors[METHOD_COUNT][METRIC_COUNT];
-} score;
+static const char *const method_names[METHOD_COUNT] = {"forecast", "persistence", "replay"};
 
-typedef struct {
-    frame_range observed;
-    size_t horizon, part_count;
-    score scores[PART_COUNT + 1]; /* the parts of the horizon, then the whole */
-} evaluation;
-
-/* Settles the observed frames and the horizon, of which the series must hold the truth. */
-static outcome choose_frames(const session *work, const arguments *given, size_t horizon, evaluation *result)
-{
-    const char *path = given->text[OPTION_SERIES];
-    size_t frame_count = tkgcn_series_frame_count(work->series);
-    frame_range observed = given->frames;
-    TRY(resolve_range(work->series, path, &observed));
-    size_t rest = frame_count - observed.end;
-    if (horizon == 0)
-        horizon = rest > 0 && rest < USUAL_HORIZON ? rest : USUAL_HORIZON;
-    if (given->frames.end == 0) {
-        if (horizon >= frame_count - observed.first)
-            return FAIL(FAILURE,
-                        "%s has %zu frames from frame %zu on, too few to observe some and score %zu; "
-                        "give a smaller --horizon",
-                        path, frame_count - observed.first, observed.first, horizon);
-        observed.end = frame_count - horizon;
-    } else if (horizon > rest) {
-        return FAIL(FAILURE,
-                    "cannot score frames %zu:%zu, as %s has %zu; --frames names the observed frames, "
-                    "which the scored ones follow",
-                    observed.end, observed.end + horizon, path, frame_count);
-    }
-    *result = (evaluation){observed, horizon, .part_count = horizon < PART_COUNT ? horizon : PART_COUNT};
-    for (size_t part = 0; part < result->part_count; part++)
-        result->scores[part].frames = (frame_range){observed.end + part * horizon / result->part_count,
-                                                    observed.end + (part + 1) * horizon / result->part_count};
-    result->scores[result->part_count].frames = (frame_range){observed.end, observed.end + horizon};
-    return SUCCESS;
-}
-
-static outcome forecast_from_model(session *work, const arguments *given, evaluation *result)
+static outcome load_for_model(session *work, const arguments *given)
 {
     TRY(load_model_and_series(work, given));
-    TRY(choose_frames(work, given, given->horizon, result));
-    return make_forecast(work, given, result->observed, result->horizon);
+    return trial_load(&work->scores.test, work->series, given, given->horizon,
+                      tkgcn_model_time_step(work->model));
 }
 
-static outcome forecast_from_file(session *work, const arguments *given, evaluation *result)
+static outcome load_for_file(session *work, const arguments *given)
 {
     const char *path = given->text[OPTION_FORECAST], *truth_path = given->text[OPTION_SERIES];
     if (given->frames.end == 0)
         return FAIL(MISUSE,
                     "--forecast needs the --frames A:B that it was made from, so that it starts at frame B");
+    if (given->origins > 1)
+        return FAIL(MISUSE, "--origins needs MODEL, as a saved forecast has one origin");
     CHECK(tkgcn_series_open(truth_path, &work->series));
     CHECK(tkgcn_series_open(path, &work->saved_forecast));
     TRY(check_shape(work->saved_forecast, path, truth_path, tkgcn_series_node_count(work->series),
                     tkgcn_series_channel_count(work->series)));
-    size_t held = tkgcn_series_frame_count(work->saved_forecast);
-    if (given->horizon > held)
-        return FAIL(FAILURE, "--horizon is %zu, but %s has %zu frames", given->horizon, path, held);
-    TRY(choose_frames(work, given, given->horizon ? given->horizon : held, result));
-    return read_frames(work->saved_forecast, path, (frame_range){0, result->horizon}, &work->forecast);
+    size_t held = tkgcn_series_frame_count(work->saved_forecast),
+           horizon = given->horizon ? given->horizon : held;
+    if (horizon > held)
+        return FAIL(FAILURE, "--horizon is %zu, but %s has %zu frames", horizon, path, held);
+    TRY(trial_load(&work->scores.test, work->series, given, horizon, given->time_step));
+    return read_frames(work->saved_forecast, path, (frame_range){0, horizon}, &work->forecast);
 }
 
-static outcome score_method(const session *work, const float *truth, method which, evaluation *result)
+/* Replay takes no notice of the mesh, so loose nodes stand in for it. */
+static outcome create_replay(session *work)
 {
-    size_t length = frame_length(work->series);
-    for (score *part = result->scores; part <= result->scores + result->part_count; part++) {
-        size_t offset = (part->frames.first - result->observed.end) * length;
-        for (size_t i = 0; i < METRIC_COUNT; i++)
-            CHECK(tkgcn_metric_compute(metrics[i].metric, work->forecast + offset, truth + offset,
-                                       (part->frames.end - part->frames.first) * length,
-                                       &part->errors[which][i]));
-    }
+    const trial *test = &work->scores.test;
+    double *points = calloc(test->node_count, 3 * sizeof *points);
+    if (!points)
+        return FAIL(FAILURE, "out of memory");
+    tkgcn_status status = tkgcn_graph_create_from_edges(points, 3 * test->node_count, NULL, 0, &work->graph);
+    free(points);
+    CHECK(status);
+    CHECK(tkgcn_model_config_create(&work->config));
+    CHECK(tkgcn_config_set(work->config, "preset", method_names[REPLAY]));
+    CHECK(tkgcn_model_create(work->context, work->graph, test->channel_count, work->config,
+                             &work->other_model));
     return SUCCESS;
 }
 
-static outcome score_methods(session *work, const arguments *given, evaluation *result)
+static tkgcn_status score_replay(session *work)
 {
-    size_t length = frame_length(work->series), start = result->observed.end;
-    TRY(read_frames(work->series, given->text[OPTION_SERIES],
-                    (frame_range){start - 1, start + result->horizon}, &work->frames));
-    const float *last_observed = work->frames, *truth = work->frames + length;
-    TRY(score_method(work, truth, FORECAST, result));
-    for (size_t frame = 0; frame < result->horizon; frame++)
-        memcpy(work->forecast + frame * length, last_observed, length * sizeof *last_observed);
-    return score_method(work, truth, PERSISTENCE, result);
+    PASS(create_training_set(&work->scores.test, &work->dataset));
+    PASS(tkgcn_model_fit(work->other_model, work->dataset, NULL, NULL));
+    PASS(tkgcn_config_get_number(tkgcn_model_config(work->other_model), "replay.period",
+                                 &work->scores.replay_period));
+    return score_model(&work->scores.test, work->other_model, &work->scores.methods[REPLAY]);
 }
 
-static void print_table(const evaluation *result)
+static outcome score_methods(session *work)
 {
-    printf("%-17s%-13s", "frames", "method");
-    for (size_t i = 0; i < METRIC_COUNT; i++)
-        printf("%11s", metrics[i].heading);
-    for (size_t part = 0; part <= result->part_count; part++) {
-        const score *row = &result->scores[part];
-        char label[64];
-        snprintf(label, sizeof label, "%zu:%zu%s", row->frames.first, row->frames.end,
-                 part == result->part_count ? " (all)" : "");
-        for (size_t which = 0; which < METHOD_COUNT; which++) {
-            printf("\n%-16s %-13s", which == 0 ? label : "", method_names[which]);
-            for (size_t i = 0; i < METRIC_COUNT; i++)
-                printf("%11.3e", row->errors[which][i]);
-        }
-    }
-    putchar('\n');
+    const trial *test = &work->scores.test;
+    TRY(evaluation_reserve(&work->scores, METHOD_COUNT));
+    method *methods = work->scores.methods;
+    for (size_t i = 0; i < METHOD_COUNT; i++)
+        snprintf(methods[i].name, NAME_SIZE, "%s", method_names[i]);
+    CHECK(work->model ? score_model(test, work->model, &methods[FORECAST])
+                      : score_saved_forecast(test, work->forecast, &methods[FORECAST]));
+    CHECK(score_persistence(test, &methods[PERSISTENCE]));
+    TRY(create_replay(work));
+    note_failure(&methods[REPLAY], score_replay(work));
+    return SUCCESS;
 }
 
-static void print_json_score(const score *part)
+/* `errors` has each method's, with its metrics `stride` apart. */
+static void print_rows(const evaluation *result, const char *label, const double *errors[METHOD_COUNT],
+                       size_t stride)
 {
-    printf("{\"frames\": [%zu, %zu]", part->frames.first, part->frames.end);
     for (size_t which = 0; which < METHOD_COUNT; which++) {
-        printf(", \"%s\": {", method_names[which]);
-        for (size_t i = 0; i < METRIC_COUNT; i++) {
-            printf("%s\"%s\": ", i ? ", " : "", metrics[i].key);
-            print_json_number(part->errors[which][i]);
-        }
-        putchar('}');
+        if (*result->methods[which].failure)
+            continue;
+        printf("%-16s %-13s", which == 0 ? label : "", method_names[which]);
+        for (size_t i = 0; i < METRIC_COUNT; i++)
+            print_cell(errors[which][i * stride]);
+        putchar('\n');
     }
-    putchar('}');
 }
 
-static void print_json(const evaluation *result)
+static void print_table(const evaluation *result, bool by_step)
 {
-    printf("{\"observed\": [%zu, %zu], \"horizon\": %zu, \"thirds\": [", result->observed.first,
-           result->observed.end, result->horizon);
-    for (size_t part = 0; part < result->part_count; part++) {
-        printf("%s", part ? ", " : "");
-        print_json_score(&result->scores[part]);
+    const trial *test = &result->test;
+    const bool pooled = test->origin_count > 1;
+    const double *errors[METHOD_COUNT];
+    char range[NAME_SIZE], label[2 * NAME_SIZE];
+    printf("%-17s%-13s", pooled ? "steps" : "frames", "method");
+    for (size_t i = 0; i < METRIC_COUNT; i++)
+        printf("%11s", metric_headings[i]);
+    putchar('\n');
+    for (size_t step = 0; by_step && step < test->horizon; step++) {
+        for (size_t which = 0; which < METHOD_COUNT; which++)
+            errors[which] = result->methods[which].steps + step;
+        snprintf(label, sizeof label, "%s%zu", pooled ? "+" : "", pooled ? step : test->observed.end + step);
+        print_rows(result, label, errors, test->horizon);
     }
-    printf("], \"overall\": ");
-    print_json_score(&result->scores[result->part_count]);
-    printf("}\n");
+    for (size_t part = 0; part <= test->part_count; part++) {
+        for (size_t which = 0; which < METHOD_COUNT; which++)
+            errors[which] = result->methods[which].parts[part];
+        label_part(test, part, range);
+        snprintf(label, sizeof label, "%s%s", range, part == test->part_count ? " (all)" : "");
+        print_rows(result, label, errors, 1);
+    }
+    print_beats_and_notes(result);
+    if (*result->methods[REPLAY].failure)
+        printf("Replay is left out: %s\n", result->methods[REPLAY].failure);
+    else if (result->replay_period == 1)
+        printf("Replay is persistence here: the %zu observed frames are too few to show a period, or have "
+               "none.\n",
+               test->observed.end - test->observed.first);
+    else
+        printf("Replay repeats the last %.0f frames.\n", result->replay_period);
 }
 
 static outcome evaluate(session *work, const arguments *given)
 {
     if (!given->operand == !given->text[OPTION_FORECAST])
         return FAIL(MISUSE, "evaluate needs either MODEL or --forecast FILE");
-    evaluation result;
-    TRY(given->operand ? forecast_from_model(work, given, &result)
-                       : forecast_from_file(work, given, &result));
-    TRY(score_methods(work, given, &result));
-    if (given->text[OPTION_JSON])
-        print_json(&result);
-    else
-        print_table(&result);
+    TRY(given->operand ? load_for_model(work, given) : load_for_file(work, given));
+    TRY(score_methods(work));
+    if (given->text[OPTION_JSON]) {
+        putchar('{');
+        print_json_scores(&work->scores);
+        print_json_member(", ", "replay_period", work->scores.replay_period);
+        puts("}");
+    } else {
+        print_table(&work->scores, given->text[OPTION_BY_STEP]);
+    }
     return SUCCESS;
 }
 
 const command evaluate_command = {
     .name = "evaluate",
     .summary = "score a model or a saved forecast against the truth",
-    .usage = "evaluate MODEL --series SERIES [--frames A:B] [--horizon H] [--json]\n"
-             "       tkgcn evaluate --forecast FILE --series SERIES --frames A:B [--json]",
+    .usage = "evaluate MODEL --series SERIES [--frames A:B] [--horizon H] [OPTION]...\n"
+             "       tkgcn evaluate --forecast FILE --series SERIES --frames A:B [OPTION]...",
     .details = "Scores frames B to B+H-1, as forecast from frames A to B-1: the mean squared,\n"
-               "mean absolute and relative error of each third and of the whole. Persistence,\n"
-               "which repeats frame B-1, stands beside them. Score only frames that the model\n"
-               "was not trained on.",
+               "mean absolute and relative error of each third and of the whole. Beside them\n"
+               "stand persistence, which repeats the last frame, and replay, which repeats the\n"
+               "last period. Score only frames that the model was not trained on.",
     .operand = "MODEL",
     .operand_is_optional = true,
     .options =
         {
-            [OPTION_SERIES] = {.help = "the true frames", .required = true},
+            [OPTION_SERIES] = {.help = "the true frames; NaN marks a missing value", .required = true},
             [OPTION_FORECAST] = {.help = "a saved forecast, whose first frame stands for frame B"},
             [OPTION_FRAMES] = {.help = "the observed frames (default: all but the last H)"},
             [OPTION_HORIZON] = {.help = "frames to score (default: up to 300, or all of --forecast)"},
+            TRIAL_OPTIONS,
+            [OPTION_DT] = {.help = "the time between frames (default: the model's, or 1)"},
             [OPTION_THREADS] = {.help = threads_help},
+            [OPTION_BY_STEP] = {.help = "list every step in the table; JSON always does"},
             [OPTION_JSON] = {.help = json_help},
         },
     .run = evaluate,

@@ -1,15 +1,9 @@
-/* Frames of a series: checked against a mesh, read, and forecast. */
+/* Frames of a series: checked against a mesh or a model, and read. */
 #include "frames.h"
-
-#include "progress.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-
-enum {
-    FORECAST_CHUNK = 512 /* frames between reports of progress: enough to decode in full batches */
-};
 
 static const char *likely_cause(const tkgcn_series *series, size_t node_count)
 {
@@ -62,13 +56,14 @@ outcome allocate_frames(size_t frame_count, size_t length, float **frames)
                    : FAIL(FAILURE, "out of memory for %zu frames of %zu values", frame_count, length);
 }
 
-outcome read_frames(const tkgcn_series *series, const char *path, frame_range range, float **frames)
+static outcome read_checked(const tkgcn_series *series, const char *path, frame_range range, bool allows_gaps,
+                            float **frames)
 {
     size_t length = frame_length(series), count = range.end - range.first;
     TRY(allocate_frames(count, length, frames));
     CHECK(tkgcn_series_read(series, range.first, *frames, count * length));
     for (size_t i = 0; i < count * length; i++)
-        if (!isfinite((*frames)[i]))
+        if (allows_gaps ? isinf((*frames)[i]) : !isfinite((*frames)[i]))
             return FAIL(FAILURE, "%s: frame %zu, node %zu is %s", path, range.first + i / length,
                         i % length / tkgcn_series_channel_count(series),
                         isnan((*frames)[i]) ? "NaN, not a finite number"
@@ -76,38 +71,33 @@ outcome read_frames(const tkgcn_series *series, const char *path, frame_range ra
     return SUCCESS;
 }
 
+outcome read_frames(const tkgcn_series *series, const char *path, frame_range range, float **frames)
+{
+    return read_checked(series, path, range, false, frames);
+}
+
+outcome read_frames_with_gaps(const tkgcn_series *series, const char *path, frame_range range, float **frames)
+{
+    return read_checked(series, path, range, true, frames);
+}
+
 outcome load_model_and_series(session *work, const arguments *given)
 {
     const char *path = given->text[OPTION_SERIES];
-    CHECK(tkgcn_series_open(path, &work->series));
-    if (tkgcn_file_kind_of(given->operand) != TKGCN_FILE_UNKNOWN)
-        return FAIL(MISUSE, "%s has the name of a mesh or a series, but MODEL is a file that train wrote",
+    if (path)
+        CHECK(tkgcn_series_open(path, &work->series));
+    TRY(load_model(work, given->operand, &work->model));
+    if (!tkgcn_model_is_trained(work->model))
+        return FAIL(FAILURE,
+                    "%s is unfinished and cannot forecast yet; 'tkgcn train --resume' goes on with it",
                     given->operand);
-    CHECK(tkgcn_model_load(work->context, given->operand, &work->model));
-    return check_shape(work->series, path, "the model", tkgcn_model_node_count(work->model),
-                       tkgcn_model_channel_count(work->model));
-}
-
-outcome make_forecast(session *work, const arguments *given, frame_range observed, size_t horizon)
-{
-    size_t length = frame_length(work->series), count = observed.end - observed.first;
-    size_t shortest = tkgcn_model_shortest_prompt(work->model);
-    if (count < shortest)
-        return FAIL(FAILURE, "the model must observe at least %zu frames, but %zu:%zu holds %zu", shortest,
-                    observed.first, observed.end, count);
-    TRY(allocate_frames(horizon, length, &work->forecast));
-    TRY(read_frames(work->series, given->text[OPTION_SERIES], observed, &work->frames));
-    CHECK(tkgcn_forecaster_create(work->context, work->model, &work->forecaster));
-    CHECK(tkgcn_forecaster_observe(work->forecaster, work->frames, count * length));
-    for (size_t done = 0; done < horizon;) {
-        size_t part = horizon - done < FORECAST_CHUNK ? horizon - done : FORECAST_CHUNK;
-        if (tkgcn_forecaster_step(work->forecaster, work->forecast + done * length, part * length) !=
-            TKGCN_OK)
-            return FAIL(FAILURE, "stepping on from frame %zu: %s", observed.end + done - 1,
-                        tkgcn_error_message());
-        done += part;
-        if (horizon > FORECAST_CHUNK)
-            progress_show("forecast", (int64_t)done, (int64_t)horizon, NAN);
-    }
-    return SUCCESS;
+    if (!tkgcn_model_is_finished(work->model))
+        complain("warning: the training of %s is unfinished", given->operand);
+    const double time_step = tkgcn_model_time_step(work->model);
+    if (given->text[OPTION_DT] && fabs(given->time_step - time_step) > 1e-6 * time_step)
+        return FAIL(FAILURE, "--dt is %g, but the model was trained on frames %g apart; resample the series",
+                    given->time_step, time_step);
+    return path ? check_shape(work->series, path, "the model", tkgcn_model_node_count(work->model),
+                              tkgcn_model_channel_count(work->model))
+                : SUCCESS;
 }

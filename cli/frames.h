@@ -1,4 +1,4 @@
-/* Frames of a series: checked against a mesh, read, and forecast. */
+/* Frames of a series: checked against a mesh or a model, and read. */
 #pragma once
 
 #include "session.h"
@@ -17,8 +17,9 @@ size_t frame_length(const tkgcn_series *series);
 outcome allocate_frames(size_t frame_count, size_t length, float **frames);
 outcome read_frames(const tkgcn_series *series, const char *path, frame_range range, float **frames);
 
-/* Fills `model` from the operand and `series` from --series, and checks that they fit together. */
-outcome load_model_and_series(session *work, const arguments *given);
+/* The same, but NaN passes as a missing value. */
+outcome read_frames_with_gaps(const tkgcn_series *series, const char *path, frame_range range,
+                              float **frames);
 
-/* Fills `forecast` with the `horizon` frames that follow the observed ones. */
-outcome make_forecast(session *work, const arguments *given, frame_range observed, size_t horizon);
+/* Fills `model` from the operand and `series` from any --series, and checks that they and --dt agree. */
+outcome load_model_and_series(session *work, const arguments *given);

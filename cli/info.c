@@ -14,6 +14,11 @@ static void print_number(bool json, const char *key, double value)
     printf(json ? ", \"%s\": %.15g" : "%s: %.15g\n", key, value);
 }
 
+static void print_flag(bool json, const char *key, bool value)
+{
+    printf(json ? ", \"%s\": %s" : "%s: %s\n", key, value ? "true" : "false");
+}
+
 static void print_graph(bool json, const tkgcn_graph *graph)
 {
     print_number(json, "nodes", (double)tkgcn_graph_node_count(graph));
@@ -56,6 +61,8 @@ static outcome print_model(session *work, const char *path, bool json)
     print_kind(json, "model");
     print_graph(json, tkgcn_model_graph(work->model));
     print_number(json, "channels", (double)tkgcn_model_channel_count(work->model));
+    print_flag(json, "trained", tkgcn_model_is_trained(work->model));
+    print_flag(json, "finished", tkgcn_model_is_finished(work->model));
     print_number(json, "parameters", (double)tkgcn_model_parameter_count(work->model));
     print_number(json, "time_step", tkgcn_model_time_step(work->model));
     print_number(json, "shortest_prompt", (double)tkgcn_model_shortest_prompt(work->model));
@@ -87,7 +94,7 @@ const command info_command = {
     .summary = "describe a mesh, a series or a model",
     .usage = "info FILE [--json]",
     .details = "Prints the sizes of a mesh (a file, or 'builtin'), of a series, or of a model\n"
-               "with its settings.",
+               "with its settings and whether its training is finished.",
     .operand = "FILE",
     .options = {[OPTION_JSON] = {.help = json_help}},
     .run = info,

@@ -20,14 +20,14 @@ static outcome check_distinct(const char *path, const struct stat *output, const
 /* A file is replaced through a temporary one beside it. Only a trial tells whether its folder takes one. */
 static bool folder_takes_files(const char *path)
 {
-    char resolved[PATH_MAX], trial[PATH_MAX + 32];
+    char resolved[PATH_MAX], probe[PATH_MAX + 32];
     const char *target = realpath(path, resolved) ? resolved : path, *slash = strrchr(target, '/');
-    snprintf(trial, sizeof trial, "%.*s.tkgcn-XXXXXX", slash ? (int)(slash + 1 - target) : 0, target);
-    int file = mkstemp(trial);
+    snprintf(probe, sizeof probe, "%.*s.tkgcn-XXXXXX", slash ? (int)(slash + 1 - target) : 0, target);
+    int file = mkstemp(probe);
     if (file < 0)
         return false;
     close(file);
-    unlink(trial);
+    unlink(probe);
     return true;
 }
 
@@ -45,6 +45,7 @@ outcome check_output(const session *work, const arguments *given)
     bool exists = stat(path, &output) == 0;
     if (exists) {
         TRY(check_distinct(path, &output, given->operand));
+        TRY(check_distinct(path, &output, given->text[OPTION_INIT]));
         TRY(check_distinct(path, &output, given->text[OPTION_SERIES]));
         TRY(check_distinct(path, &output, given->text[OPTION_CONFIG]));
         for (size_t i = 0; tkgcn_mesh_file(work->mesh, i); i++)

@@ -27,7 +27,7 @@ static struct {
     bool terminal, bar_is_open;
 } state;
 
-static double now(void)
+double seconds_now(void)
 {
     struct timespec time;
     clock_gettime(CLOCK_MONOTONIC, &time);
@@ -78,7 +78,7 @@ static void draw_bar(double fraction, const char *details)
 
 void progress_show(const char *stage, int64_t step, int64_t step_count, double loss)
 {
-    double time = now();
+    double time = seconds_now();
     if (!state.stage || strcmp(stage, state.stage) != 0 || step <= state.step) {
         progress_end_line();
         state.stage = stage;

@@ -3,6 +3,9 @@
 
 #include <stdint.h>
 
+/* On a clock that never jumps. */
+double seconds_now(void);
+
 /* `step` runs from 1 to `step_count`. `loss` is NaN where there is none. */
 void progress_show(const char *stage, int64_t step, int64_t step_count, double loss);
 

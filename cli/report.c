@@ -18,6 +18,14 @@ void complain(const char *format, ...)
     va_end(arguments);
 }
 
+void print_cell(double value)
+{
+    if (isnan(value))
+        printf(" %10s", "-");
+    else
+        printf(" %10.3e", value);
+}
+
 void print_json_string(const char *text)
 {
     putchar('"');
@@ -31,10 +39,26 @@ void print_json_string(const char *text)
     putchar('"');
 }
 
-void print_json_number(double value)
+static void print_json_number(double value)
 {
     if (isfinite(value))
         printf("%.15g", value);
     else
         fputs("null", stdout);
+}
+
+void print_json_member(const char *before, const char *key, double value)
+{
+    printf("%s\"%s\": ", before, key);
+    print_json_number(value);
+}
+
+void print_json_numbers(const double *values, size_t count)
+{
+    putchar('[');
+    for (size_t i = 0; i < count; i++) {
+        fputs(i ? ", " : "", stdout);
+        print_json_number(values[i]);
+    }
+    putchar(']');
 }

@@ -31,7 +31,19 @@ void complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
             return FAIL(FAILURE, "%s", tkgcn_error_message());                                               \
     } while (0)
 
+/* Returns the status of a function of the library if that fails, and leaves the message to the caller. */
+#define PASS(call)                                                                                           \
+    do {                                                                                                     \
+        tkgcn_status passed = (call);                                                                        \
+        if (passed != TKGCN_OK)                                                                              \
+            return passed;                                                                                   \
+    } while (0)
+
+/* One column of a table, with "-" for NaN. */
+void print_cell(double value);
+
 void print_json_string(const char *text);
 
-/* JSON has no infinity, so that becomes null. */
-void print_json_number(double value);
+/* JSON has no infinity or NaN, so those become null. */
+void print_json_member(const char *before, const char *key, double value);
+void print_json_numbers(const double *values, size_t count);

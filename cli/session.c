@@ -13,10 +13,14 @@ outcome session_start(session *work, const arguments *given)
 
 void session_end(session *work)
 {
+    evaluation_free(&work->scores);
     free(work->text);
+    free(work->numbers);
     free(work->forecast);
     free(work->frames);
+    tkgcn_spectrum_release(work->spectrum);
     tkgcn_forecaster_release(work->forecaster);
+    tkgcn_model_release(work->other_model);
     tkgcn_model_release(work->model);
     tkgcn_dataset_release(work->dataset);
     tkgcn_simulator_release(work->simulator);
@@ -42,6 +46,15 @@ outcome load_mesh(session *work, const char *name)
     CHECK(tkgcn_mesh_read(name, &work->mesh));
     if (tkgcn_mesh_create_graph(work->mesh, &work->graph) != TKGCN_OK)
         return FAIL(FAILURE, "%s: %s", name, tkgcn_error_message());
+    return SUCCESS;
+}
+
+outcome load_model(const session *work, const char *path, tkgcn_model **model)
+{
+    if (tkgcn_file_kind_of(path) != TKGCN_FILE_UNKNOWN)
+        return FAIL(MISUSE, "%s has the name of a mesh or a series, but MODEL is a file that train wrote",
+                    path);
+    CHECK(tkgcn_model_load(work->context, path, model));
     return SUCCESS;
 }
 

@@ -1,7 +1,7 @@
 /* Everything that a command holds, so that it can return from anywhere and be cleaned up in one place. */
 #pragma once
 
-#include "arguments.h"
+#include "scoring.h"
 
 #include <tkgcn/io.h>
 #include <tkgcn/tkgcn.h>
@@ -14,10 +14,13 @@ struct session {
     tkgcn_series *series, *saved_forecast;
     tkgcn_simulator *simulator;
     tkgcn_dataset *dataset;
-    tkgcn_model *model;
+    tkgcn_model *model, *other_model; /* a baseline, or the source of first weights */
     tkgcn_forecaster *forecaster;
+    tkgcn_spectrum *spectrum;
     float *frames, *forecast;
+    double *numbers;
     char *text;
+    evaluation scores;
 };
 
 outcome session_start(session *work, const arguments *given);
@@ -27,6 +30,8 @@ bool is_builtin_mesh(const char *name);
 
 /* Fills `mesh` and `graph`. */
 outcome load_mesh(session *work, const char *name);
+
+outcome load_model(const session *work, const char *path, tkgcn_model **model);
 
 /* Applies --config to `config`, then the options that stand for a key, then every --set. */
 outcome apply_settings(session *work, const arguments *given);

@@ -1,52 +1,124 @@
 /* tkgcn train: fits a model to a series. */
+#include "checkpoint.h"
 #include "frames.h"
 #include "output.h"
-#include "progress.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
-static int32_t report_step(void *user, const char *stage, int64_t step, int64_t step_count, double loss)
+/* Settings start from those of any --init model, unless they name a preset. */
+static outcome choose_settings(session *work, const arguments *given)
 {
-    (void)user;
-    progress_show(stage, step, step_count, loss);
-    return 0;
+    if (given->text[OPTION_INIT])
+        TRY(load_model(work, given->text[OPTION_INIT], &work->other_model));
+    if (work->other_model && !given->text[OPTION_PRESET]) {
+        char before[NAME_SIZE], after[NAME_SIZE];
+        CHECK(tkgcn_config_clone(tkgcn_model_config(work->other_model), &work->config));
+        CHECK(tkgcn_config_get(work->config, "preset", before, NAME_SIZE, NULL));
+        TRY(apply_settings(work, given));
+        CHECK(tkgcn_config_get(work->config, "preset", after, NAME_SIZE, NULL));
+        if (strcmp(before, after) == 0)
+            return SUCCESS;
+        tkgcn_config_release(work->config);
+    }
+    CHECK(tkgcn_model_config_create(&work->config));
+    return apply_settings(work, given);
+}
+
+/* FNV-1a. It only has to notice a mistake. */
+static uint64_t checksum(const void *data, size_t size)
+{
+    uint64_t hash = 0xcbf29ce484222325;
+    for (size_t i = 0; i < size; i++)
+        hash = (hash ^ ((const unsigned char *)data)[i]) * 0x100000001b3;
+    return hash;
+}
+
+/* Fills `text` with all that decides the result of a run on `frames`. */
+static outcome describe_job(session *work, size_t frame_count, double time_step)
+{
+    enum { HEAD_SIZE = 128 };
+    size_t length = 0;
+    CHECK(tkgcn_config_get(work->config, NULL, NULL, 0, &length));
+    TRY(reserve_text(work, HEAD_SIZE + length));
+    int head =
+        snprintf(work->text, HEAD_SIZE, "frames: %zu with checksum %016" PRIx64 "\ndt: %.15g\n", frame_count,
+                 checksum(work->frames, frame_count * frame_length(work->series) * sizeof(float)), time_step);
+    CHECK(tkgcn_config_get(work->config, NULL, work->text + head, length + 1, NULL));
+    return SUCCESS;
 }
 
 /* Only the chosen frames are read, so no other can reach the model. */
 static outcome load_dataset(session *work, const arguments *given)
 {
     const char *path = given->text[OPTION_SERIES];
-    size_t node_count = tkgcn_graph_node_count(work->graph);
+    const tkgcn_model *source = work->other_model;
+    const size_t node_count = source ? tkgcn_model_node_count(source) : tkgcn_graph_node_count(work->graph);
+    const bool inherits_step = !given->text[OPTION_DT] && tkgcn_model_time_step(source) > 0;
+    const double time_step = inherits_step ? tkgcn_model_time_step(source) : given->time_step;
     frame_range range = given->frames;
     CHECK(tkgcn_series_open(path, &work->series));
-    TRY(check_shape(work->series, path, "the mesh", node_count, 0));
+    TRY(check_shape(work->series, path, source ? "the model" : "the mesh", node_count,
+                    tkgcn_model_channel_count(source)));
     TRY(resolve_range(work->series, path, &range));
     TRY(read_frames(work->series, path, range, &work->frames));
+    TRY(describe_job(work, range.end - range.first, time_step));
     CHECK(tkgcn_dataset_create(work->frames, (range.end - range.first) * frame_length(work->series),
-                               node_count, tkgcn_series_channel_count(work->series),
-                               given->text[OPTION_DT] ? given->time_step : 1, &work->dataset));
+                               node_count, tkgcn_series_channel_count(work->series), time_step,
+                               &work->dataset));
     free(work->frames);
     work->frames = NULL;
+    return SUCCESS;
+}
+
+static outcome check_mesh(const tkgcn_graph *given, const tkgcn_model *model, const char *path)
+{
+    const tkgcn_graph *kept = tkgcn_model_graph(model);
+    if (given && (tkgcn_graph_node_count(given) != tkgcn_graph_node_count(kept) ||
+                  tkgcn_graph_edge_count(given) != tkgcn_graph_edge_count(kept)))
+        return FAIL(FAILURE, "--mesh has %zu nodes and %zu edges, but %s keeps its own mesh, of %zu and %zu",
+                    tkgcn_graph_node_count(given), tkgcn_graph_edge_count(given), path,
+                    tkgcn_graph_node_count(kept), tkgcn_graph_edge_count(kept));
+    return SUCCESS;
+}
+
+static outcome create_model(session *work, const arguments *given, const checkpoint *keeper)
+{
+    if (keeper->exists) {
+        TRY(load_model(work, keeper->path, &work->model));
+        return check_mesh(work->graph, work->model, keeper->path);
+    }
+    if (work->other_model) {
+        CHECK(tkgcn_model_derive(work->other_model, work->config, &work->model));
+        return check_mesh(work->graph, work->model, given->text[OPTION_INIT]);
+    }
+    CHECK(tkgcn_model_create(work->context, work->graph, tkgcn_series_channel_count(work->series),
+                             work->config, &work->model));
     return SUCCESS;
 }
 
 static outcome train(session *work, const arguments *given)
 {
     const char *out = given->text[OPTION_OUT];
-    CHECK(tkgcn_model_config_create(&work->config));
-    TRY(apply_settings(work, given));
-    TRY(load_mesh(work, given->text[OPTION_MESH]));
+    checkpoint keeper = {0};
+    if (!given->text[OPTION_MESH] && !given->text[OPTION_INIT])
+        return FAIL(MISUSE, "train needs --mesh MESH, or --init MODEL");
+    TRY(choose_settings(work, given));
+    if (given->text[OPTION_MESH])
+        TRY(load_mesh(work, given->text[OPTION_MESH]));
     TRY(check_output(work, given));
     if (tkgcn_file_kind_of(out) != TKGCN_FILE_UNKNOWN)
         return FAIL(FAILURE, "--out %s has the name of a mesh or a series; try model.safetensors", out);
+    TRY(checkpoint_find(&keeper, given));
     TRY(load_dataset(work, given));
+    TRY(checkpoint_claim(&keeper, work->text));
 
-    CHECK(tkgcn_model_create(work->context, work->graph, tkgcn_series_channel_count(work->series),
-                             work->config, &work->model));
-    CHECK(tkgcn_model_fit(work->model, work->dataset, report_step, NULL));
-    progress_end_line();
+    TRY(create_model(work, given, &keeper));
+    TRY(fit_with_checkpoints(&keeper, work->model, work->dataset));
     CHECK(tkgcn_model_save(work->model, out));
+    checkpoint_remove(&keeper);
     fprintf(stderr, "wrote %s: %zu parameters, trained on %zu frames\n", out,
             tkgcn_model_parameter_count(work->model), tkgcn_dataset_frame_count(work->dataset));
     return SUCCESS;
@@ -55,22 +127,26 @@ static outcome train(session *work, const arguments *given)
 const command train_command = {
     .name = "train",
     .summary = "fit a model to a series",
-    .usage = "train --mesh MESH --series SERIES [--frames A:B] [--dt STEP]\n"
-             "                   [--preset NAME] [--config FILE] [--set KEY=VALUE]...\n"
-             "                   [--seed N] [--threads N] --out MODEL",
-    .details = "Trains a model and writes one file with all that a forecast needs.\n"
+    .usage = "train (--mesh MESH | --init MODEL) --series SERIES [--frames A:B] [--dt STEP]\n"
+             "                   [--preset NAME] [--config FILE] [--set KEY=VALUE]... [--seed N]\n"
+             "                   [--checkpoint SECONDS] [--resume] [--threads N] --out MODEL",
+    .details = "Trains a model and writes one file with all that a forecast needs. Until then,\n"
+               "and after Ctrl-C, MODEL.checkpoint keeps the work so far.\n"
                "'tkgcn config model' lists every key and preset.",
     .options =
         {
-            [OPTION_MESH] = {.help = mesh_help, .required = true},
+            [OPTION_MESH] = {.help = mesh_help},
+            [OPTION_INIT] = {.help = "fine-tune: start from this model's weights, settings and mesh"},
             [OPTION_SERIES] = {.help = "the frames, [frame, node] or [frame, node, channel]",
                                .required = true},
             [OPTION_FRAMES] = {.help = "train on frames A to B-1 only (default: all)"},
-            [OPTION_DT] = {.help = "the time between frames, in any unit (default: 1)"},
-            [OPTION_PRESET] = {.help = "a named recipe; the same as --set preset=NAME"},
+            [OPTION_DT] = {.help = "the time between frames, in any unit (default: 1, or that of --init)"},
+            [OPTION_PRESET] = {.help = preset_help},
             [OPTION_CONFIG] = {.help = "the model's settings, in YAML"},
             [OPTION_SET] = {.help = set_help},
-            [OPTION_SEED] = {.help = "the random seed; the same as --set seed=N"},
+            [OPTION_SEED] = {.help = seed_help},
+            [OPTION_CHECKPOINT] = {.help = "the time between checkpoints (default: 60; 0 for none)"},
+            [OPTION_RESUME] = {.help = "go on from the checkpoint that the same command left"},
             [OPTION_THREADS] = {.help = threads_help},
             [OPTION_OUT] = {.help = "the model file to write", .required = true},
         },

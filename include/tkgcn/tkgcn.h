@@ -12,6 +12,7 @@
 #include <tkgcn/model.h>
 #include <tkgcn/optimizer.h>
 #include <tkgcn/simulator.h>
+#include <tkgcn/spectrum.h>
 #include <tkgcn/status.h>
 
 #endif

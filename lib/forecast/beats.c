@@ -88,8 +88,7 @@ void tkgcn_beat_score_release(tkgcn_beat_score *score)
     tk_free(score);
 }
 
-/* The beats of one node. Between two of them the voltage must recover, so that a notch or noise is no beat.
- */
+/* The beats of one node. The voltage must recover between two, so that a notch or noise is no beat. */
 static beat_list find_beats(const tkgcn_beat_score *score, const float *voltage, size_t frame_count,
                             beat *beats)
 {

@@ -1,1 +1,1 @@
-core_sources += files('beats.c', 'forecaster.c', 'frames.c', 'metrics.c')
+core_sources += files('beats.c', 'forecaster.c', 'frames.c', 'metrics.c', 'operator.c', 'projection.c', 'spectrum.c')

@@ -52,3 +52,23 @@ tkgcn_status tk_solve_positive(double *matrix, size_t size, double *sides, size_
         return TK_FAIL(TKGCN_ERROR_DIVERGED, "a system of %zu equations is singular", size);
     return TKGCN_OK;
 }
+
+tkgcn_status tk_general_eigenvectors(const double *matrix, size_t size, double *real, double *imaginary,
+                                     double *left, double *right)
+{
+    TK_TRY(check_finite(matrix, size * size));
+    TK_SCOPED_ARENA(arena);
+    /* Room for the blocked methods, whose panels have up to 64 columns. */
+    const lapack_int n = (lapack_int)size, work_length = 132 * n + 8192;
+    double *columns = tk_arena_allocate(&arena, size * size, sizeof(double));
+    double *work = tk_arena_allocate(&arena, (size_t)work_length, sizeof(double));
+    if (arena.failed)
+        return TKGCN_ERROR_MEMORY;
+    for (size_t i = 0; i < size * size; i++)
+        columns[i] = matrix[i % size * size + i / size];
+    if (LAPACKE_dgeev_work(LAPACK_COL_MAJOR, left ? 'V' : 'N', 'V', n, columns, n, real, imaginary, left, n,
+                           right, n, work, work_length) != 0)
+        return TK_FAIL(TKGCN_ERROR_DIVERGED, "the eigenvalues of a matrix of size %zu did not converge",
+                       size);
+    return TKGCN_OK;
+}

@@ -12,3 +12,9 @@ tkgcn_status tk_leading_eigenvectors(double *matrix, size_t size, size_t count, 
  * triangle is read and overwritten.
  * Returns TKGCN_ERROR_DIVERGED if it is not positive definite. */
 tkgcn_status tk_solve_positive(double *matrix, size_t size, double *sides, size_t count);
+
+/* The eigenvalues of any matrix, and its left and right eigenvectors as rows; `left` may be NULL. Conjugate
+ * eigenvalues are neighbours, the one above the real axis first, and their two rows hold the real and the
+ * imaginary part of that one's vector. */
+tkgcn_status tk_general_eigenvectors(const double *matrix, size_t size, double *real, double *imaginary,
+                                     double *left, double *right);

@@ -1,3 +1,6 @@
 if parts['tools'].allowed()
-  test('cli', find_program('test_commands.py'), args: [tkgcn_command, '--verbose'], env: test_env, timeout: 300)
+  foreach name : ['commands', 'analysis', 'resume']
+    program = find_program('test_' + name + '.py')
+    test('cli-' + name, program, args: [tkgcn_command, '--verbose'], env: test_env, timeout: 300)
+  endforeach
 endif

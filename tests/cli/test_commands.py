@@ -1,86 +1,20 @@
 #!/usr/bin/env python3
 """Runs the tkgcn program, whose path is the first argument, end to end."""
 
-import array
-import ast
 import contextlib
 import json
 import math
 import os
 import pty
-import shlex
-import struct
 import subprocess
-import sys
-import tempfile
 import unittest
 from pathlib import Path
 
-PROGRAM = str(Path(sys.argv.pop(1)).resolve())
-SIDE, FRAMES = 6, 60
-NODES = SIDE * SIDE
-TINY = """\
-preset: paper
-codec: {latent: 4, channels: [4], bottleneck: [4], steps: 3, batch: 4}
-stepper: {window: 8, steps: 3, batch: 2}
-transformer: {width: 8, heads: 2, layers: 1, hidden: 8}
-"""
-TRAIN = "train --mesh grid.pts --config tiny.yaml --threads 1"
-COMMANDS = ["simulate", "train", "forecast", "evaluate", "info", "config"]
+from support import FRAMES, NODES, PROGRAM, TRAIN, Case, fill_scratch_folder, load, save, succeed, tkgcn, wave
 
+COMMANDS = ["simulate", "train", "forecast", "evaluate", "compare", "spectrum", "info", "config"]
 
-def tkgcn(line, **streams):
-    streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **streams}
-    return subprocess.run([PROGRAM, *shlex.split(line)], text=True, check=False, **streams)
-
-
-def succeed(line):
-    done = tkgcn(line)
-    assert done.returncode == 0, done.stderr
-    return done
-
-
-def save(name, shape, values):
-    header = repr({"descr": "<f4", "fortran_order": False, "shape": shape}).encode() + b"\n"
-    start = b"\x93NUMPY\1\0" + struct.pack("<H", len(header))
-    Path(name).write_bytes(start + header + array.array("f", values).tobytes())
-
-
-def load(name):
-    header, data = Path(name).read_bytes()[10:].split(b"\n", 1)
-    return ast.literal_eval(header.decode())["shape"], array.array("f", data)
-
-
-def wave(frames, length=NODES):
-    return [math.sin(0.3 * frame + 0.2 * node) for frame in frames for node in range(length)]
-
-
-def setUpModule():
-    folder = tempfile.TemporaryDirectory()
-    unittest.addModuleCleanup(folder.cleanup)
-    os.chdir(folder.name)
-    Path("grid.pts").write_text("".join(f"{node % SIDE} {node // SIDE} 0\n" for node in range(NODES)))
-    corners = [node for node in range(1, NODES - SIDE) if node % SIDE]
-    Path("grid.fac").write_text(
-        "".join(f"{a} {a + 1} {a + SIDE}\n{a + 1} {a + SIDE + 1} {a + SIDE}\n" for a in corners)
-    )
-    Path("tiny.yaml").write_text(TINY)
-    save("wave.npy", (FRAMES, NODES), wave(range(FRAMES)))
-    succeed(f"{TRAIN} --series wave.npy --frames 5:45 --dt 0.25 --out model")
-
-
-class Case(unittest.TestCase):
-    def assert_fails(self, line, status, *phrases):
-        with self.subTest(line):
-            before = {path: path.read_bytes() for path in Path().iterdir()}
-            done = tkgcn(line)
-            self.assertEqual((done.returncode, done.stdout), (status, ""), done.stderr)
-            for phrase in phrases:
-                self.assertIn(phrase, done.stderr)
-            self.assertTrue(before == {path: path.read_bytes() for path in Path().iterdir()})
-
-    def assert_same_file(self, first, second):
-        self.assertTrue(Path(first).read_bytes() == Path(second).read_bytes())
+setUpModule = fill_scratch_folder
 
 
 class Usage(Case):
@@ -93,6 +27,11 @@ class Usage(Case):
     def test_config_lists_keys(self):
         self.assertIn("### `paper`", succeed("config model").stdout)
         self.assertIn("| `frames` | `1500` |", succeed("config simulator").stdout)
+
+    def test_config_resolves_options(self):
+        values = succeed("config model --preset dmd --set seed=7").stdout
+        self.assertIn("seed: 7\n", values)
+        self.assertIn("codec.kind: pod\n", values)
 
     def test_wrong_usage_exits_with_2(self):
         train = f"{TRAIN} --series wave.npy --out new"
@@ -119,6 +58,12 @@ class Usage(Case):
             (f"{train} --set seed", "KEY=VALUE"),
             (f"{train} --set latent=4", "'codec.latent'"),
             ("forecast model --series wave.npy --horizon 0 --out new.npy", "--horizon must be"),
+            ("train --series wave.npy --out new", "needs --mesh"),
+            ("evaluate model --series wave.npy --cardiac maybe", "yes or no"),
+            ("evaluate --forecast wave.npy --series wave.npy --frames 0:9 --origins 2", "one origin"),
+            ("compare --mesh grid.pts --series wave.npy --presets dmd,papr", "paper"),
+            ("compare --mesh grid.pts --series wave.npy --presets dmd,var,dmd", "dmd twice"),
+            ("spectrum model --frames 0:9", "needs --series"),
             ("evaluate --series wave.npy", "either MODEL or --forecast"),
             ("evaluate --forecast wave.npy --series wave.npy", "needs the --frames"),
         ]:
@@ -249,46 +194,15 @@ class Forecast(Case):
             "forecast pair --series wave.npy --horizon 3 --out new.npy", 1, "36 nodes x 2 channels"
         )
 
+    def test_another_time_step_is_refused(self):
+        self.assert_fails(
+            "forecast model --series wave.npy --horizon 3 --dt 0.5 --out new.npy", 1, "0.25 apart"
+        )
+
     def test_bad_outputs(self):
         self.assert_fails("forecast model --series wave.npy --horizon 3 --out wave.npy", 1, "overwrite")
         self.assert_fails("forecast model --series wave.npy --horizon 3 --out model", 1, "overwrite")
         self.assert_fails("forecast model --series wave.npy --horizon 3 --out new.csv", 1, "end in .npy")
-
-
-class Evaluate(Case):
-    def scores(self, options):
-        return json.loads(succeed(f"evaluate {options} --json").stdout)
-
-    def test_errors_of_a_known_forecast(self):
-        save("ramp.npy", (6, 2), [9, 9, 1, 1, 2, 2, 4, 4, 0, 0, 9, 9])
-        save("guess.npy", (3, 2), [2, 2, 5, 1, 2, 0])
-        options = "--forecast guess.npy --series ramp.npy --frames 0:2"
-        result = self.scores(options)
-        thirds, overall = result["thirds"], result["overall"]
-        self.assertEqual([third["frames"] for third in thirds], [[2, 3], [3, 4], [4, 5]])
-        self.assertEqual([third["forecast"]["mse"] for third in thirds], [0, 5, 2])
-        self.assertEqual([third["persistence"]["mae"] for third in thirds], [1, 3, 1])
-        self.assertIsNone(thirds[2]["forecast"]["relative"])
-        self.assertAlmostEqual(overall["forecast"]["relative"], math.sqrt(14 / 40))
-        self.assertRegex(
-            succeed(f"evaluate {options}").stdout, r"2:5 \(all\) +forecast +2.333e\+00 +1.000e\+00"
-        )
-        self.assertEqual(len(self.scores(f"{options} --horizon 2")["thirds"]), 2)
-        self.assert_fails(f"evaluate {options} --horizon 4", 1, "guess.npy has 3 frames")
-        self.assert_fails(
-            "evaluate --forecast guess.npy --series ramp.npy --frames 2:5", 1, "observed frames"
-        )
-
-    def test_a_model_scores_like_its_saved_forecast(self):
-        succeed("forecast model --series wave.npy --frames :45 --horizon 15 --out saved.npy")
-        saved = self.scores("--forecast saved.npy --series wave.npy --frames 0:45")
-        self.assertEqual(self.scores("model --series wave.npy --frames 0:45"), saved)
-        self.assertEqual(self.scores("model --series wave.npy --horizon 15"), saved)
-
-    def test_the_last_300_frames_are_the_default(self):
-        save("longer.npy", (340, NODES), wave(range(340)))
-        self.assertEqual(self.scores("model --series longer.npy")["overall"]["frames"], [40, 340])
-        self.assert_fails("evaluate model --series wave.npy", 1, "smaller --horizon")
 
 
 if __name__ == "__main__":
