@@ -13,14 +13,14 @@ typedef struct {
     double amplitude, frequency, growth, waves;
 } component;
 
-/* In millivolts. The list ends with an amplitude of 0. */
-static float *superpose(const component *parts)
+/* In millivolts. */
+static float *superpose(const component *parts, size_t count)
 {
     float *frames = guarded_memory(LENGTH * NODES * sizeof *frames);
     for (size_t frame = 0; frame < LENGTH; frame++)
         for (size_t node = 0; node < NODES; node++) {
             double value = -40, time = (double)frame * time_step;
-            for (const component *c = parts; c->amplitude != 0; c++)
+            for (const component *c = parts; c < parts + count; c++)
                 value += c->amplitude * exp(c->growth * time) *
                          cos(2 * pi * (c->frequency * time - c->waves * (double)node / NODES));
             frames[frame * NODES + node] = (float)value;
@@ -30,7 +30,7 @@ static float *superpose(const component *parts)
 
 static float *two_waves(void)
 {
-    return superpose((component[]){{4, 13, 0, 3}, {30, 5, 0, 1}, {.amplitude = 0}});
+    return superpose((component[]){{4, 13, 0, 3}, {30, 5, 0, 1}}, 2);
 }
 
 static tkgcn_model *fit(const char *yaml, const float *frames)
@@ -94,9 +94,9 @@ static void assert_two_waves(tkgcn_spectrum *spectrum, double tolerance)
 static void a_linear_system_gives_its_eigenvalues(void **state)
 {
     (void)state;
-    const component parts[] = {{20, 7, 0.5, 1}, {20, 0, -3, 2}, {20, 31, -8, 3}, {.amplitude = 0}};
+    const component parts[] = {{20, 7, 0.5, 1}, {20, 0, -3, 2}, {20, 31, -8, 3}};
     tkgcn_spectrum *spectrum =
-        analyse(fit(LINEAR "codec.latent: 5", superpose(parts)), NULL, TKGCN_OPERATOR_COMPANION);
+        analyse(fit(LINEAR "codec.latent: 5", superpose(parts, 3)), NULL, TKGCN_OPERATOR_COMPANION);
     assert_int_equal(tkgcn_spectrum_size(spectrum), 5);
     assert_int_equal(tkgcn_spectrum_mode_count(spectrum), 3);
     double matrix[25], trace = 0, sum = 0;
