@@ -26,12 +26,31 @@ TKGCN_API tkgcn_status tkgcn_forecaster_clone(const tkgcn_forecaster *forecaster
 /** Frees a forecaster. NULL is allowed. */
 TKGCN_API void tkgcn_forecaster_release(tkgcn_forecaster *forecaster);
 
-/** Forgets every frame. */
+/** Returns to the state of a new forecaster. */
 TKGCN_API tkgcn_status tkgcn_forecaster_reset(tkgcn_forecaster *forecaster);
 
-/** Appends true frames, oldest first, to those observed or forecast so far.
+/** Sets the constants of this run. A model that was trained with any needs them before its first frame. */
+TKGCN_API tkgcn_status tkgcn_forecaster_set_parameters(tkgcn_forecaster *forecaster, const float *parameters,
+                                                       size_t count);
+
+/** Sets the number of the next frame, which starts at 0. It tells a model with a `period` the time of day. */
+TKGCN_API tkgcn_status tkgcn_forecaster_set_frame_number(tkgcn_forecaster *forecaster, int64_t number);
+
+/** Appends true frames, oldest first, to those observed or forecast so far. A value that is NaN is missing:
+ *  it is interpolated from the other frames of the call, or else forecast.
  *  @param length  The number of values in @p frames: one or more whole frames. */
 TKGCN_API tkgcn_status tkgcn_forecaster_observe(tkgcn_forecaster *forecaster, const float *frames,
+                                                size_t length);
+
+/** The same for a model with inputs.
+ *  @param inputs  A row for each frame, as in tkgcn_dataset_add_run(). */
+TKGCN_API tkgcn_status tkgcn_forecaster_observe_driven(tkgcn_forecaster *forecaster, const float *frames,
+                                                       size_t length, const float *inputs,
+                                                       size_t inputs_length);
+
+/** Corrects the newest frame by an observation of it, in which NaN marks what was not observed. Waves are
+ *  also moved forward or back in time around the observed nodes, to agree with them. */
+TKGCN_API tkgcn_status tkgcn_forecaster_correct(tkgcn_forecaster *forecaster, const float *frame,
                                                 size_t length);
 
 /** Forecasts as many frames as @p frames holds. One call for n frames gives the same bits as n calls for one.
@@ -41,6 +60,13 @@ TKGCN_API tkgcn_status tkgcn_forecaster_step(tkgcn_forecaster *forecaster, float
 
 /** Forecasts @p step_count frames without decoding them. */
 TKGCN_API tkgcn_status tkgcn_forecaster_advance(tkgcn_forecaster *forecaster, size_t step_count);
+
+/** Forecasts @p step_count frames of a model with or without inputs.
+ *  @param inputs  A row for each step: what acts on the way to its frame.
+ *  @param frames  Receives the frames, or is NULL with a @p length of 0 to skip decoding. */
+TKGCN_API tkgcn_status tkgcn_forecaster_step_driven(tkgcn_forecaster *forecaster, size_t step_count,
+                                                    const float *inputs, size_t inputs_length, float *frames,
+                                                    size_t length);
 
 /** Decodes the newest frame, observed or forecast.
  *  @param nodes   The @p node_count nodes wanted, or NULL with a count of 0 for all of them.

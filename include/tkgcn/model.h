@@ -62,6 +62,15 @@ TKGCN_API size_t tkgcn_model_node_count(const tkgcn_model *model);
 /** @return The number of values at each node. */
 TKGCN_API size_t tkgcn_model_channel_count(const tkgcn_model *model);
 
+/** @return The number of known inputs, per frame or per frame and node, that the model was trained with. */
+TKGCN_API size_t tkgcn_model_input_count(const tkgcn_model *model);
+
+/** @return Where those inputs act. */
+TKGCN_API tkgcn_input_layout tkgcn_model_input_layout(const tkgcn_model *model);
+
+/** @return The number of constants per run that the model was trained with. */
+TKGCN_API size_t tkgcn_model_run_parameter_count(const tkgcn_model *model);
+
 /** @return The fewest frames that a forecaster must observe before it can step. */
 TKGCN_API size_t tkgcn_model_shortest_prompt(const tkgcn_model *model);
 

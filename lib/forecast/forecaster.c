@@ -1,51 +1,46 @@
-/* The streaming forecaster (Eqs. 22-23). The stepper's tape has seen every latent vector but the newest, so
- * observing never pays for a prediction that nobody asks for. */
+/* The forecaster handle and its state. */
 #include "forecast/forecaster.h"
 
 #include "base/failure.h"
 #include "base/float_state.h"
 #include "base/random.h"
 #include "forecast/frames.h"
-#include "model/runner.h"
 
 #include <string.h>
 
-enum { BATCH = TK_BATCH_MULTIPLE };
-
-struct tkgcn_forecaster {
-    tk_network *network;
-    tk_buffer *weights;
-    uint64_t weights_hash;
-    tk_runner encoder, stepper, decoder; /* the stepper's input is the newest latent vector */
-    uint64_t frame_count;
-    tk_arena arena;
-    float *latents; /* [BATCH][latent] */
-    float *frame;
-    char *backup; /* the state before the call under way */
-};
-
-/* The state is the frame count, the newest latent vector and the stepper's own. A snapshot puts a checksum
- * before it. */
+/* A snapshot is a checksum and then this. */
 static size_t state_size(const tkgcn_forecaster *f)
 {
-    return sizeof f->frame_count + (f->network->latent + f->stepper.tape.state_length) * sizeof(float);
+    return f->stream_size + f->stepper.tape.state_length * sizeof(float);
 }
 
 static void save_state(const tkgcn_forecaster *f, char *state)
 {
-    state = mempcpy(state, &f->frame_count, sizeof f->frame_count);
-    state = mempcpy(state, f->stepper.input->value, f->network->latent * sizeof(float));
-    memcpy(state, f->stepper.tape.state, f->stepper.tape.state_length * sizeof(float));
+    memcpy(mempcpy(state, f->stream, f->stream_size), f->stepper.tape.state, state_size(f) - f->stream_size);
 }
 
 static void load_state(tkgcn_forecaster *f, const char *state)
 {
-    const size_t latent_size = f->network->latent * sizeof(float);
-    memcpy(&f->frame_count, state, sizeof f->frame_count);
-    f->stepper.tape.seen = f->frame_count;
-    memcpy(f->stepper.input->value, state + sizeof f->frame_count, latent_size);
-    memcpy(f->stepper.tape.state, state + sizeof f->frame_count + latent_size,
-           f->stepper.tape.state_length * sizeof(float));
+    memcpy(f->stream, state, f->stream_size);
+    memcpy(f->stepper.tape.state, state + f->stream_size, state_size(f) - f->stream_size);
+}
+
+void tk_forecaster_begin(tkgcn_forecaster *forecaster)
+{
+    save_state(forecaster, forecaster->backup);
+}
+
+tkgcn_status tk_forecaster_end(tkgcn_forecaster *forecaster, tkgcn_status status)
+{
+    if (status != TKGCN_OK)
+        load_state(forecaster, forecaster->backup);
+    return status;
+}
+
+void tk_forecaster_forget(tkgcn_forecaster *forecaster)
+{
+    forecaster->stream->frame_count = 0;
+    memset(forecaster->stepper.tape.state, 0, state_size(forecaster) - forecaster->stream_size);
 }
 
 static tkgcn_status set_up(tkgcn_forecaster *f, const tkgcn_context *context)
@@ -54,12 +49,22 @@ static tkgcn_status set_up(tkgcn_forecaster *f, const tkgcn_context *context)
     const float *weights = f->weights->values;
     TK_TRY(tk_encoder_start(&f->encoder, context, network, weights));
     TK_TRY(tk_decoder_start(&f->decoder, context, network, weights));
-    TK_TRY(tk_runner_start(&f->stepper, context, network, weights, tk_step, 1, network->latent));
+    TK_TRY(tk_runner_start(&f->stepper, context, network, weights, tk_step, 1, tk_token_length(network)));
+    f->driver = tk_driver_of(context, network, weights);
     f->weights_hash = tk_hash(0, weights, f->weights->length * sizeof(float));
-    f->latents = tk_arena_allocate(&f->arena, BATCH * network->latent, sizeof(float));
-    f->frame = tk_arena_allocate(&f->arena, network->frame_length, sizeof(float));
+    f->stream_size =
+        sizeof(tk_stream) + (2 * network->latent + network->inputs.parameter_count) * sizeof(float);
+    f->stream = tk_arena_allocate(&f->arena, f->stream_size, 1);
+    f->latents = tk_arena_allocate(&f->arena, TK_FRAMES_AT_ONCE * network->latent, sizeof(float));
+    f->frames = tk_arena_allocate(&f->arena, 3 * network->frame_length, sizeof(float));
+    f->work = tk_arena_allocate(&f->arena, 3 * network->node_count, sizeof(float));
     f->backup = tk_arena_allocate(&f->arena, state_size(f), 1);
-    return f->arena.failed ? TKGCN_ERROR_MEMORY : TKGCN_OK;
+    if (f->arena.failed)
+        return TKGCN_ERROR_MEMORY;
+    f->newest = f->stream->values;
+    f->previous = f->newest + network->latent;
+    f->parameters = f->previous + network->latent;
+    return TKGCN_OK;
 }
 
 tkgcn_status tk_forecaster_create(const tkgcn_context *context, const tk_network *network,
@@ -120,88 +125,29 @@ void tkgcn_forecaster_release(tkgcn_forecaster *forecaster)
 tkgcn_status tkgcn_forecaster_reset(tkgcn_forecaster *forecaster)
 {
     TK_REQUIRE(forecaster);
-    load_state(forecaster, memset(forecaster->backup, 0, state_size(forecaster)));
+    tk_forecaster_forget(forecaster);
+    memset(forecaster->stream, 0, forecaster->stream_size);
     return TKGCN_OK;
 }
 
-static void accept_latent(tkgcn_forecaster *f, const float *latent)
-{
-    memmove(f->stepper.input->value, latent, f->network->latent * sizeof(float));
-    f->stepper.tape.seen = ++f->frame_count;
-}
-
-tkgcn_status tkgcn_forecaster_observe(tkgcn_forecaster *forecaster, const float *frames, size_t length)
+tkgcn_status tkgcn_forecaster_set_parameters(tkgcn_forecaster *forecaster, const float *parameters,
+                                             size_t count)
 {
     TK_FLOAT_SCOPE;
     TK_REQUIRE(forecaster);
-    TK_REQUIRE(frames);
-    const tk_network *network = forecaster->network;
-    TK_TRY(tk_check_frames(frames, length, network->node_count, network->channel_count));
-    save_state(forecaster, forecaster->backup);
-    const size_t count = length / network->frame_length,
-                 skipped = count - tk_min(count, network->memory.most);
-    for (size_t done = skipped; done < count; done += BATCH) {
-        size_t some = tk_min(BATCH, count - done);
-        tk_encode(&forecaster->encoder, forecaster->latents, frames + done * network->frame_length, some);
-        if (!forecaster->encoder.tape.array->all_finite(forecaster->latents, some * network->latent)) {
-            load_state(forecaster, forecaster->backup);
-            return TK_FAIL(TKGCN_ERROR_DIVERGED, "one of frames %zu to %zu is too large to encode", done,
-                           done + some - 1);
-        }
-        for (size_t i = 0; i < some; i++) {
-            if (forecaster->frame_count > 0)
-                tk_tape_remember(&forecaster->stepper.tape);
-            accept_latent(forecaster, forecaster->latents + i * network->latent);
-        }
-    }
+    TK_TRY(tk_check_known("parameters", parameters, count, 1, forecaster->network->inputs.parameter_count));
+    for (size_t i = 0; i < count; i++)
+        forecaster->parameters[i] = parameters[i];
+    forecaster->stream->has_parameters = true;
     return TKGCN_OK;
 }
 
-/* `frames` may be NULL. */
-static tkgcn_status roll_out(tkgcn_forecaster *f, float *frames, size_t count)
+tkgcn_status tkgcn_forecaster_set_frame_number(tkgcn_forecaster *forecaster, int64_t number)
 {
-    TK_FLOAT_SCOPE;
-    const tk_network *network = f->network;
-    const tk_array_kernels *array = f->stepper.tape.array;
-    const size_t needed = network->memory.fewest;
-    if (f->frame_count < needed)
-        return TK_FAIL(TKGCN_ERROR_STATE, "the prompt has %zu frames, but the model needs at least %zu",
-                       (size_t)f->frame_count, needed);
-    save_state(f, f->backup);
-    for (size_t done = 0; done < count; done += BATCH) {
-        const size_t some = tk_min(BATCH, count - done);
-        for (size_t i = 0; i < some; i++) {
-            tk_tape_forward(&f->stepper.tape);
-            accept_latent(f, f->stepper.output->value);
-            memcpy(f->latents + i * network->latent, f->stepper.input->value,
-                   network->latent * sizeof(float));
-        }
-        float *decoded = frames ? frames + done * network->frame_length : NULL;
-        if (decoded)
-            tk_decode(&f->decoder, decoded, f->latents, some);
-        if (!array->all_finite(f->latents, some * network->latent) ||
-            (decoded && !array->all_finite(decoded, some * network->frame_length))) {
-            load_state(f, f->backup);
-            return TK_FAIL(TKGCN_ERROR_DIVERGED, "the forecast diverged: it is not finite by step %zu",
-                           done + some);
-        }
-    }
+    TK_REQUIRE(forecaster);
+    TK_TRY(tk_check_frame_number(number));
+    forecaster->stream->next_number = number;
     return TKGCN_OK;
-}
-
-tkgcn_status tkgcn_forecaster_step(tkgcn_forecaster *forecaster, float *frames, size_t length)
-{
-    TK_REQUIRE(forecaster);
-    TK_REQUIRE(frames);
-    TK_TRY(
-        tk_check_frame_length(length, forecaster->network->node_count, forecaster->network->channel_count));
-    return roll_out(forecaster, frames, length / forecaster->network->frame_length);
-}
-
-tkgcn_status tkgcn_forecaster_advance(tkgcn_forecaster *forecaster, size_t step_count)
-{
-    TK_REQUIRE(forecaster);
-    return roll_out(forecaster, NULL, step_count);
 }
 
 tkgcn_status tkgcn_forecaster_decode(tkgcn_forecaster *forecaster, const int32_t *nodes, size_t node_count,
@@ -218,15 +164,15 @@ tkgcn_status tkgcn_forecaster_decode(tkgcn_forecaster *forecaster, const int32_t
         if (nodes[i] < 0 || (size_t)nodes[i] >= network->node_count)
             return TK_FAIL(TKGCN_ERROR_ARGUMENT, "node %d is out of range: the model has %zu nodes", nodes[i],
                            network->node_count);
-    if (forecaster->frame_count == 0)
+    if (forecaster->stream->frame_count == 0)
         return TK_FAIL(TKGCN_ERROR_STATE, "no frame has been observed yet");
-    tk_decode(&forecaster->decoder, forecaster->frame, forecaster->stepper.input->value, 1);
-    if (!forecaster->decoder.tape.array->all_finite(forecaster->frame, network->frame_length))
+    tk_decode(&forecaster->decoder, forecaster->frames, forecaster->newest, 1);
+    if (!forecaster->decoder.tape.array->all_finite(forecaster->frames, network->frame_length))
         return TK_FAIL(TKGCN_ERROR_DIVERGED, "the forecast diverged: the newest frame is not finite");
     for (size_t i = 0; i < count; i++)
         for (size_t channel = 0; channel < channels; channel++)
             values[i * channels + channel] =
-                forecaster->frame[(nodes ? (size_t)nodes[i] : i) * channels + channel];
+                forecaster->frames[(nodes ? (size_t)nodes[i] : i) * channels + channel];
     return TKGCN_OK;
 }
 

@@ -1,1 +1,11 @@
-core_sources += files('beats.c', 'forecaster.c', 'frames.c', 'metrics.c', 'operator.c', 'projection.c', 'spectrum.c')
+core_sources += files(
+  'beats.c',
+  'forecaster.c',
+  'frames.c',
+  'gaps.c',
+  'metrics.c',
+  'operator.c',
+  'projection.c',
+  'spectrum.c',
+  'stepping.c',
+)

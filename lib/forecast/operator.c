@@ -27,6 +27,8 @@ static const float *weight_named(const tk_model_state *state, const char *name)
 static tkgcn_status choose_kind(const tk_network *network, tkgcn_operator_kind *kind)
 {
     const int32_t regression = network->settings->regression.kind, stepper = network->settings->stepper.kind;
+    if (network->drive > 0)
+        return TK_FAIL(TKGCN_ERROR_STATE, "the model is driven by inputs, so it has no spectrum of its own");
     if (regression == TK_REGRESSION_GAUSSIAN || regression == TK_REGRESSION_MATERN)
         *kind = TKGCN_OPERATOR_KERNEL;
     else if (regression == TK_REGRESSION_LINEAR &&

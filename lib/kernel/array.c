@@ -13,11 +13,17 @@ static void combine(float *target, const float *source, float scale, bool accumu
         FOR_VECTORS(length, PUT(target, scale * GET(source)));
 }
 
+/* 0 where b is missing. */
+INLINE vector difference(vector a, vector b)
+{
+    return choose(b == b, a - b, splat(0)); // NOLINT(misc-redundant-expression)
+}
+
 static void scale_difference(float *target, const float *a, const float *b, float scale, bool accumulate,
                              size_t length)
 {
     FOR_VECTORS(length, {
-        vector change = scale * (b ? GET(a) - GET(b) : GET(a));
+        vector change = scale * (b ? difference(GET(a), GET(b)) : GET(a));
         PUT(target, accumulate ? GET(target) + change : change);
     });
 }
@@ -59,7 +65,7 @@ static double squared_distance(const float *a, const float *b, size_t length)
     for (size_t start = 0; start < length; start += piece) {
         size_t count = length - start < piece ? length - start : piece;
         vector sum = {0};
-        FOR_VECTORS(count, vector gap = b ? GET(a + start) - GET(b + start) : GET(a + start);
+        FOR_VECTORS(count, vector gap = b ? difference(GET(a + start), GET(b + start)) : GET(a + start);
                     sum += gap * gap);
         total += sum_lanes(sum);
     }

@@ -22,7 +22,7 @@ typedef struct {
 typedef struct {
     /* target = scale x source, plus what the target held if `accumulate`. */
     void (*combine)(float *target, const float *source, float scale, bool accumulate, size_t length);
-    /* The same with a - b as the source; b may be NULL for zeros. */
+    /* The same with a - b as the source. b may be NULL for zeros; where it is NaN the difference is 0. */
     void (*scale_difference)(float *target, const float *a, const float *b, float scale, bool accumulate,
                              size_t length);
     /* target += the sum of `rows` rows that lie `stride` apart, in their order. */
@@ -33,7 +33,7 @@ typedef struct {
     void (*restore)(float *target, const float *source, const float *offset, const float *scale,
                     size_t length);
     bool (*all_finite)(const float *values, size_t length);
-    /* The sum of (a - b)^2; b may be NULL for zeros. */
+    /* The sum of (a - b)^2, with b as above. */
     double (*squared_distance)(const float *a, const float *b, size_t length);
     void (*adam)(const tk_adam_step *step, float *weights, const float *gradient, float *mean, float *square,
                  size_t length);

@@ -28,12 +28,13 @@ static bool is_of_codec(const char *name)
     return false;
 }
 
-static tkgcn_status rebuild(tk_model_state *state, const tkgcn_config *config, bool codec_only)
+tkgcn_status tk_model_state_rebuild(tk_model_state *state, const tkgcn_config *config, tk_input_shape inputs,
+                                    bool codec_only)
 {
     tk_hierarchy hierarchy;
     tk_model_state made = {0};
     TK_TRY(copy_hierarchy(&state->network->hierarchy, &hierarchy));
-    TK_TRY(tk_model_state_create(config, &hierarchy, state->network->channel_count, &made));
+    TK_TRY(tk_model_state_create(config, &hierarchy, state->network->channel_count, inputs, &made));
     const tk_catalog *catalog = &made.network->catalog;
     for (const tk_weight *weight = catalog->weights; weight < catalog->weights + catalog->count; weight++) {
         const tk_weight *old = tk_catalog_find(&state->network->catalog, weight->name);
@@ -49,28 +50,27 @@ static tkgcn_status rebuild(tk_model_state *state, const tkgcn_config *config, b
     return TKGCN_OK;
 }
 
-tkgcn_status tk_model_state_reconfigure(tk_model_state *state, const tkgcn_config *config)
-{
-    return rebuild(state, config, false);
-}
-
 tkgcn_status tk_model_state_set(tk_model_state *state, const char *key, double value)
 {
     tkgcn_config *config = NULL;
     TK_TRY(tkgcn_config_clone(state->network->config, &config));
     tkgcn_status status = tkgcn_config_set_number(config, key, value);
     if (status == TKGCN_OK)
-        status = rebuild(state, config, false);
+        status = tk_model_state_rebuild(state, config, state->network->inputs, false);
     tkgcn_config_release(config);
     return status;
 }
 
-/* NULL if none of the keys, whose list ends with NULL, differs. */
-static const char *first_difference(const tkgcn_config *a, const tkgcn_config *b, const char *const *keys)
+/* The first key that differs among those that start with one of `prefixes`, a list that ends with NULL. */
+static const char *first_difference(const tkgcn_config *a, const tkgcn_config *b, const char *const *prefixes)
 {
-    while (*keys && tk_config_agree(a, b, *keys))
-        keys++;
-    return *keys;
+    for (; *prefixes; prefixes++)
+        for (size_t i = 0; i < tk_model_schema.setting_count; i++) {
+            const char *key = tk_model_schema.settings[i].key;
+            if (strncmp(key, *prefixes, strlen(*prefixes)) == 0 && !tk_config_agree(a, b, key))
+                return key;
+        }
+    return NULL;
 }
 
 static tkgcn_status derive_state(tk_model_state *state, const tkgcn_config *config)
@@ -78,22 +78,14 @@ static tkgcn_status derive_state(tk_model_state *state, const tkgcn_config *conf
     static const char *const codec_keys[] = {
         "scaling",          "codec.kind",        "codec.latent", "codec.centred",    "codec.channels",
         "codec.bottleneck", "codec.kernel_size", "codec.degree", "codec.neighbours", NULL};
-    static const char *const stepper_keys[] = {"stepper.kind",
-                                               "stepper.whitening",
-                                               "transformer.width",
-                                               "transformer.heads",
-                                               "transformer.layers",
-                                               "transformer.hidden",
-                                               "transformer.norm",
-                                               "transformer.positions",
-                                               "lstm.width",
-                                               "lstm.layers",
-                                               NULL};
+    static const char *const stepper_keys[] = {
+        "stepper.kind", "stepper.whitening", "period", "inputs.", "transformer.", "lstm.", "local.", NULL};
     const char *key = first_difference(state->network->config, config, codec_keys);
     if (key)
         return TK_FAIL(TKGCN_ERROR_CONFIG, "%s differs from the model's, so its codec cannot be kept", key);
     const bool codec_only = first_difference(state->network->config, config, stepper_keys);
-    TK_TRY(rebuild(state, config, codec_only));
+    TK_TRY(tk_model_state_rebuild(state, config, codec_only ? (tk_input_shape){0} : state->network->inputs,
+                                  codec_only));
     if (codec_only)
         state->stages_begun = tk_min(state->stages_begun, tk_codec_stage_count(state->network->settings));
     tk_buffer_release(state->optimizer_state);

@@ -1,5 +1,6 @@
 core_sources += files(
   'derive.c',
+  'drive.c',
   'graph_codec.c',
   'linear_codecs.c',
   'lstm_stepper.c',

@@ -43,9 +43,9 @@ tkgcn_status tk_buffer_own(tk_buffer **buffer)
 }
 
 tkgcn_status tk_model_state_create(const tkgcn_config *config, tk_hierarchy *hierarchy, size_t channel_count,
-                                   tk_model_state *state)
+                                   tk_input_shape inputs, tk_model_state *state)
 {
-    TK_TRY(tk_network_create(config, hierarchy, channel_count, &state->network));
+    TK_TRY(tk_network_create(config, hierarchy, channel_count, inputs, &state->network));
     state->weights = tk_buffer_create(NULL, state->network->catalog.length);
     if (!state->weights) {
         tk_model_state_free(state);
@@ -105,7 +105,7 @@ tkgcn_status tkgcn_model_create(const tkgcn_context *context, const tkgcn_graph 
     tk_hierarchy hierarchy;
     tk_hierarchy_start(&hierarchy, graph);
     tk_model_state state = {0};
-    TK_TRY(tk_model_state_create(config, &hierarchy, channel_count, &state));
+    TK_TRY(tk_model_state_create(config, &hierarchy, channel_count, (tk_input_shape){0}, &state));
     return tk_model_wrap(context, &state, model);
 }
 
@@ -125,6 +125,21 @@ size_t tkgcn_model_node_count(const tkgcn_model *model)
 size_t tkgcn_model_channel_count(const tkgcn_model *model)
 {
     return model ? model->state.network->channel_count : 0;
+}
+
+size_t tkgcn_model_input_count(const tkgcn_model *model)
+{
+    return model ? model->state.network->inputs.count : 0;
+}
+
+tkgcn_input_layout tkgcn_model_input_layout(const tkgcn_model *model)
+{
+    return model && model->state.network->inputs.per_node ? TKGCN_INPUTS_PER_NODE : TKGCN_INPUTS_SHARED;
+}
+
+size_t tkgcn_model_run_parameter_count(const tkgcn_model *model)
+{
+    return model ? model->state.network->inputs.parameter_count : 0;
 }
 
 size_t tkgcn_model_shortest_prompt(const tkgcn_model *model)

@@ -39,13 +39,14 @@ typedef struct {
 
 /* Fills a state that is all zero with first weights. Takes over `hierarchy`, also on failure. */
 tkgcn_status tk_model_state_create(const tkgcn_config *config, tk_hierarchy *hierarchy, size_t channel_count,
-                                   tk_model_state *state);
+                                   tk_input_shape inputs, tk_model_state *state);
 tk_model_state tk_model_state_copy(const tk_model_state *state);
 void tk_model_state_free(tk_model_state *state);
 
-/* Rebuilds the network for `config`, with the same codec. Weights keep their values if they keep their name
- * and shape, and the progress of training stays. A failure changes nothing. */
-tkgcn_status tk_model_state_reconfigure(tk_model_state *state, const tkgcn_config *config);
+/* Rebuilds the network, with the same codec. Weights, or only the codec's, keep their values if they keep
+ * their name and shape, and the progress of training stays. A failure changes nothing. */
+tkgcn_status tk_model_state_rebuild(tk_model_state *state, const tkgcn_config *config, tk_input_shape inputs,
+                                    bool codec_only);
 
 /* The same for one numeric key. */
 tkgcn_status tk_model_state_set(tk_model_state *state, const char *key, double value);

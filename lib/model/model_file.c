@@ -11,7 +11,20 @@ static const char format_name[] = "tkgcn";
 enum { FORMAT_VERSION = 1 };
 
 /* The entries of the array "model.state". */
-enum { CHANNELS, TIME_STEP, TRAINED, STAGES_BEGUN, STAGE, STEP, HASH_HIGH, HASH_LOW, STATE_LENGTH };
+enum {
+    CHANNELS,
+    TIME_STEP,
+    TRAINED,
+    STAGES_BEGUN,
+    STAGE,
+    STEP,
+    HASH_HIGH,
+    HASH_LOW,
+    INPUTS,
+    INPUTS_PER_NODE,
+    PARAMETERS,
+    STATE_LENGTH
+};
 
 typedef struct {
     tk_arena *arena;
@@ -72,6 +85,9 @@ tkgcn_status tkgcn_model_save(const tkgcn_model *model, const char *path)
         [STEP] = (double)state->step,
         [HASH_HIGH] = (double)(state->dataset_hash >> 32),
         [HASH_LOW] = (uint32_t)state->dataset_hash,
+        [INPUTS] = (double)state->network->inputs.count,
+        [INPUTS_PER_NODE] = state->network->inputs.per_node,
+        [PARAMETERS] = (double)state->network->inputs.parameter_count,
     };
     add(&list, "model.state", TK_FLOAT64, 1, STATE_LENGTH, numbers);
     add_geometry(&list, &state->network->hierarchy);
@@ -136,7 +152,8 @@ static tkgcn_status read_hierarchy(const tk_archive *archive, tk_hierarchy *hier
     return TKGCN_OK;
 }
 
-static tkgcn_status read_network(const tk_archive *archive, size_t channel_count, tk_network **network)
+static tkgcn_status read_network(const tk_archive *archive, size_t channel_count, tk_input_shape inputs,
+                                 tk_network **network)
 {
     const char *yaml = tk_archive_metadatum(archive, "config");
     tkgcn_config *config = NULL;
@@ -147,7 +164,7 @@ static tkgcn_status read_network(const tk_archive *archive, size_t channel_count
     if (status == TKGCN_OK)
         status = read_hierarchy(archive, &hierarchy);
     if (status == TKGCN_OK)
-        status = tk_network_create(config, &hierarchy, channel_count, network);
+        status = tk_network_create(config, &hierarchy, channel_count, inputs, network);
     else
         tk_hierarchy_free(&hierarchy);
     tkgcn_config_release(config);
@@ -205,7 +222,9 @@ static tkgcn_status read_state(const tk_archive *archive, tk_model_state *state)
         .step = (int64_t)numbers[STEP],
         .dataset_hash = (uint64_t)numbers[HASH_HIGH] << 32 | (uint64_t)numbers[HASH_LOW],
     };
-    TK_TRY(read_network(archive, (size_t)numbers[CHANNELS], &state->network));
+    const tk_input_shape inputs = {(size_t)numbers[INPUTS], (size_t)numbers[PARAMETERS],
+                                   numbers[INPUTS_PER_NODE] != 0};
+    TK_TRY(read_network(archive, (size_t)numbers[CHANNELS], inputs, &state->network));
     return read_weights(archive, state);
 }
 

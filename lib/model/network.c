@@ -2,6 +2,7 @@
 #include "model/network.h"
 
 #include "base/failure.h"
+#include "model/drive.h"
 
 static const tk_codec *const codecs[] = {
     [TK_CODEC_IDENTITY] = &tk_identity_codec,
@@ -48,7 +49,7 @@ static tkgcn_status find_memory(tk_network *network)
     return TKGCN_OK;
 }
 
-static void declare_scaler(tk_tape *tape, const char *layer, size_t length)
+void tk_declare_scaler(tk_tape *tape, const char *layer, size_t length)
 {
     tk_tape_weight(tape, layer, "offset", (tk_weight_form){1, length, .size = 0, .fixed = true});
     tk_tape_weight(tape, layer, "scale", (tk_weight_form){1, length, .size = 1, .fixed = true});
@@ -60,14 +61,15 @@ static tkgcn_status collect_weights(tk_network *network)
 {
     tk_tape tape;
     tk_tape_start(&tape, &(tkgcn_context){.threads = 1}, &network->catalog, false);
-    declare_scaler(&tape, "frame", network->frame_length);
-    declare_scaler(&tape, "latent", network->latent);
+    tk_declare_scaler(&tape, "frame", network->frame_length);
+    tk_declare_scaler(&tape, "latent", network->latent);
     tk_tensor *frame = tk_tape_tensor(&tape, 1, network->frame_length, TK_LASTING);
     tk_tensor *latent = network->codec->encode(&tape, network, frame);
     network->codec->decode(&tape, network, latent);
     if (network->settings->koopman.horizon > 0 && network->settings->codec.kind >= TK_CODEC_POD_GRAPH)
         tk_koopman_matrix(&tape, network);
-    tk_step(&tape, network, latent);
+    tk_drive_declare(&tape, network);
+    tk_step(&tape, network, tk_tape_tensor(&tape, 1, tk_token_length(network), TK_LASTING));
     tkgcn_status status = tape.status == TKGCN_OK && tape.arena.failed ? TKGCN_ERROR_MEMORY : tape.status;
     tk_tape_free(&tape);
     tk_catalog_seal(&network->catalog);
@@ -88,6 +90,7 @@ static tkgcn_status assemble(tk_network *network, const tkgcn_config *config, si
     network->codec = codecs[settings->codec.kind];
     network->stepper = steppers[settings->stepper.kind];
     TK_TRY(find_memory(network));
+    TK_TRY(tk_drive_prepare(network));
     TK_TRY(tk_hierarchy_deepen(&network->hierarchy,
                                network->codec->depth ? network->codec->depth(settings) : 0,
                                (size_t)settings->codec.neighbours));
@@ -96,7 +99,7 @@ static tkgcn_status assemble(tk_network *network, const tkgcn_config *config, si
 }
 
 tkgcn_status tk_network_create(const tkgcn_config *config, tk_hierarchy *hierarchy, size_t channel_count,
-                               tk_network **network)
+                               tk_input_shape inputs, tk_network **network)
 {
     *network = tk_allocate(1, sizeof **network);
     if (!*network) {
@@ -104,6 +107,7 @@ tkgcn_status tk_network_create(const tkgcn_config *config, tk_hierarchy *hierarc
         return TKGCN_ERROR_MEMORY;
     }
     (*network)->hierarchy = *hierarchy;
+    (*network)->inputs = inputs;
     tkgcn_status status = assemble(*network, config, channel_count);
     if (status != TKGCN_OK) {
         tk_network_release(*network);

@@ -26,10 +26,16 @@ typedef struct {
 
 typedef struct {
     tk_memory (*memory)(const tk_settings *settings);
-    tk_pass *stream; /* from one latent to the next; what it needs of earlier ones is the tape's state */
+    tk_pass *stream; /* from a token to the next latent vector; what it needs of earlier ones is the tape's
+                        state */
     /* The same for every position of whole sequences, for training. NULL if there is nothing to train. */
     tk_tensor *(*sequences)(tk_tape *tape, const tk_network *network, tk_tensor *z, size_t length);
 } tk_stepper;
+
+typedef struct {
+    size_t count, parameter_count;
+    bool per_node;
+} tk_input_shape;
 
 struct tk_network {
     tk_references references;
@@ -40,6 +46,9 @@ struct tk_network {
     const tk_stepper *stepper; /* NULL if the regression stands alone */
     tk_memory memory;          /* of the two together */
     size_t node_count, channel_count, frame_length, latent;
+    tk_input_shape inputs;
+    size_t drive,
+        shared_drive; /* the features before the latent vector in a token, and those of the whole mesh */
     tk_hierarchy hierarchy;
     tk_level levels[TK_MOST_LEVELS];
     tk_stencil down[TK_MOST_LEVELS], up[TK_MOST_LEVELS]; /* by the level of their output */
@@ -56,7 +65,7 @@ tk_pass tk_step;
 tk_tensor *tk_regression(tk_tape *tape, const tk_network *network, tk_tensor *z, tk_tensor *prediction);
 tk_lags tk_regression_lags(const tk_settings *settings);
 tk_kernel_shape tk_regression_shape(const tk_settings *settings);
-size_t tk_regression_modes(const tk_network *network);
+size_t tk_regression_modes(const tk_network *network); /* the features of a token that it reads */
 
 /* skip + ELU(SplineConv(x)) (Eq. 5), where the skip is x, or a pointwise layer if the widths differ. */
 tk_tensor *tk_residual_block(tk_tape *tape, const char *part, size_t index, const tk_stencil *stencil,
@@ -67,9 +76,14 @@ float *tk_weight_values(const tk_network *network, const float *weights, const c
 
 /* Takes over `hierarchy`, also on failure, and deepens it as far as the codec needs. */
 tkgcn_status tk_network_create(const tkgcn_config *config, tk_hierarchy *hierarchy, size_t channel_count,
-                               tk_network **network);
+                               tk_input_shape inputs, tk_network **network);
 tk_network *tk_network_retain(const tk_network *network);
 void tk_network_release(tk_network *network);
+
+static inline size_t tk_token_length(const tk_network *network)
+{
+    return network->drive + network->latent;
+}
 
 /* K, as [next][current]. */
 tk_tensor *tk_koopman_matrix(tk_tape *tape, const tk_network *network);
@@ -80,6 +94,7 @@ typedef struct {
     size_t length;
 } tk_scaler;
 
+void tk_declare_scaler(tk_tape *tape, const char *layer, size_t length);
 tk_scaler tk_frame_scaler(const tk_network *network, const float *weights);
 tk_scaler tk_latent_scaler(const tk_network *network, const float *weights);
 

@@ -9,6 +9,7 @@ static tk_memory koopman_memory(const tk_settings *settings)
 
 static tk_tensor *koopman_stream(tk_tape *tape, const tk_network *network, tk_tensor *z)
 {
+    z = tk_delays(tape, z, &(tk_lags){.count = 1}, network->drive, network->latent);
     return tk_newest(tape, tk_koopman(tape, z, tk_koopman_matrix(tape, network), 1), 2, 1);
 }
 
@@ -20,7 +21,8 @@ static tk_memory replay_memory(const tk_settings *settings)
 
 static tk_tensor *replay_stream(tk_tape *tape, const tk_network *network, tk_tensor *z)
 {
-    return tk_delays(tape, z, &(tk_lags){1, {replay_memory(network->settings).most - 1}}, network->latent);
+    return tk_delays(tape, z, &(tk_lags){1, {replay_memory(network->settings).most - 1}}, network->drive,
+                     network->latent);
 }
 
 const tk_stepper tk_koopman_stepper = {koopman_memory, koopman_stream, NULL};

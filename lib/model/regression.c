@@ -14,7 +14,7 @@ tk_lags tk_regression_lags(const tk_settings *settings)
 
 size_t tk_regression_modes(const tk_network *network)
 {
-    return tk_min((size_t)network->settings->regression.modes.items[0], network->latent);
+    return network->drive + tk_min((size_t)network->settings->regression.modes.items[0], network->latent);
 }
 
 tk_kernel_shape tk_regression_shape(const tk_settings *settings)
@@ -30,7 +30,7 @@ tk_tensor *tk_regression(tk_tape *tape, const tk_network *network, tk_tensor *z,
     tk_tensor *bias = tk_tape_fixed(tape, "regression", "bias", 1, network->latent);
     if (settings->regression.kind == TK_REGRESSION_LINEAR) {
         tk_tensor *weight = tk_tape_fixed(tape, "regression", "weight", lags.count * modes, network->latent);
-        return tk_linear_with(tape, tk_delays(tape, z, &lags, modes),
+        return tk_linear_with(tape, tk_delays(tape, z, &lags, 0, modes),
                               (tk_linear_parts){weight, bias, .residual = prediction});
     }
     tk_kernel_parts parts = {lags, .shape = tk_regression_shape(settings)};

@@ -23,6 +23,7 @@ typedef enum {
     TK_STEPPER_LSTM,
     TK_STEPPER_KOOPMAN,
     TK_STEPPER_REPLAY,
+    TK_STEPPER_LOCAL,
 } tk_stepper_kind;
 
 typedef enum {
@@ -61,6 +62,11 @@ typedef struct {
 /* Lists of candidates are searched on validation frames and cut to the winner, so code reads items[0]. */
 typedef struct {
     int32_t preset, seed, scaling;
+    double period;
+    struct {
+        int32_t harmonics, modes;
+        double gain;
+    } inputs;
     struct {
         int32_t kind, latent;
         bool centred;
@@ -92,10 +98,10 @@ typedef struct {
         bool intercept;
         double whitening;
         tk_integers order, stride, modes;
-        tk_reals ridge, sharpness, skip;
+        tk_reals ridge, sharpness, skip, input_weight;
     } regression;
     struct {
-        int32_t frames, origins, interval, patience;
+        int32_t frames, origins, horizon, interval, patience;
         double margin;
     } validation;
     struct {

@@ -18,6 +18,7 @@ tk_tensor *tk_ring(tk_tape *tape, tk_tensor *x, size_t length)
 typedef struct {
     tk_operation base;
     tk_lags lags;
+    size_t first;
 } delays;
 
 static void gather(tk_operation *base)
@@ -25,14 +26,15 @@ static void gather(tk_operation *base)
     const tk_lags *lags = &((delays *)base)->lags;
     const size_t width = base->output->columns / lags->count;
     for (size_t i = 0; i < lags->count; i++)
-        memcpy(base->output->value + i * width, tk_ring_row(base->tape, base->inputs[0], lags->items[i]),
+        memcpy(base->output->value + i * width,
+               tk_ring_row(base->tape, base->inputs[0], lags->items[i]) + ((delays *)base)->first,
                width * sizeof(float));
 }
 
-tk_tensor *tk_delays(tk_tape *tape, tk_tensor *x, const tk_lags *lags, size_t width)
+tk_tensor *tk_delays(tk_tape *tape, tk_tensor *x, const tk_lags *lags, size_t first, size_t width)
 {
     static const tk_operation_kind kind = {sizeof(delays), NULL, gather, NULL};
-    delays op = {{&kind, .inputs = {tk_ring(tape, x, tk_reach(lags))}}, .lags = *lags};
+    delays op = {{&kind, .inputs = {tk_ring(tape, x, tk_reach(lags))}}, *lags, first};
     op.base.output = tk_tape_tensor(tape, 1, lags->count * width, TK_TRANSIENT);
     return tk_tape_append(tape, &op.base);
 }

@@ -25,8 +25,8 @@ static inline float *tk_ring_row(const tk_tape *tape, const tk_tensor *ring, siz
     return ring->value + (tape->seen % ring->rows + ring->rows - lag) % ring->rows * ring->columns;
 }
 
-/* One row: the first `width` columns of the stream x at each lag. */
-tk_tensor *tk_delays(tk_tape *tape, tk_tensor *x, const tk_lags *lags, size_t width);
+/* One row: `width` columns, from `first` on, of the stream x at each lag. */
+tk_tensor *tk_delays(tk_tape *tape, tk_tensor *x, const tk_lags *lags, size_t first, size_t width);
 
 typedef enum {
     TK_GAUSSIAN, /* exp(-d) */

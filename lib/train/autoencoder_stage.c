@@ -58,8 +58,10 @@ static void load_rows(const void *argument, tk_chunk chunk)
     const tkgcn_optimizer *optimizer = job->optimizer;
     const size_t length = job->scaler.length, clips = optimizer->part_size;
     for (size_t row = chunk.begin; row < chunk.end; row++) {
-        const float *frame = optimizer->dataset->frames + (job->starts[row % clips] + row / clips) * length;
+        const size_t index = job->starts[row % clips] + row / clips;
+        const float *frame = optimizer->dataset->frames + index * length;
         tk_scaler_apply(&optimizer->tape, job->scaler, optimizer->target->value + row * length, frame, 1);
+        tk_mark_missing(optimizer->dataset, index, optimizer->target->value + row * length);
         if (row < clips)
             tk_scaler_apply(&optimizer->tape, job->scaler, optimizer->input->value + row * length, frame, 1);
     }

@@ -48,7 +48,8 @@ static tkgcn_status create_candidate(const tk_network *network, const char *pres
     if (status == TKGCN_OK) {
         tk_hierarchy hierarchy;
         tk_hierarchy_start(&hierarchy, network->hierarchy.graphs[0]);
-        status = tk_model_state_create(config, &hierarchy, network->channel_count, state);
+        status =
+            tk_model_state_create(config, &hierarchy, network->channel_count, (tk_input_shape){0}, state);
     }
     tkgcn_config_release(plain);
     tkgcn_config_release(config);

@@ -41,8 +41,7 @@ static tkgcn_status place_centres(const kernel_matrix *k)
     const tk_model_state *state = &data->model->state;
     float *centres = tk_weight_values(state->network, state->weights->values, "regression.centres");
     float *metric = tk_weight_values(state->network, state->weights->values, "regression.metric");
-    const double factor =
-        state->network->settings->regression.sharpness.items[0] / (double)(data->lags.count * data->modes);
+    const double factor = state->network->settings->regression.sharpness.items[0] / (double)data->lags.count;
     const size_t count = k->count;
     double *scaled = tk_arena_allocate(data->arena, data->modes * count, sizeof *scaled);
     double *norms = tk_arena_allocate(data->arena, count, sizeof *norms);
@@ -51,7 +50,7 @@ static tkgcn_status place_centres(const kernel_matrix *k)
     for (size_t mode = 0; mode < data->modes; mode++) {
         metric[mode] = (float)(factor / data->whitening.scale[mode] / data->whitening.scale[mode]);
         for (size_t i = 0; i < count; i++) {
-            centres[mode * count + i] = data->latents[(k->first + i) * data->latent + mode];
+            centres[mode * count + i] = data->tokens[(k->first + i) * data->width + mode];
             scaled[mode * count + i] = sqrt((double)metric[mode]) * centres[mode * count + i];
             norms[i] += scaled[mode * count + i] * scaled[mode * count + i];
         }

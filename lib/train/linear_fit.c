@@ -10,7 +10,7 @@ static double feature_of(const tk_regression_data *data, size_t sample, size_t f
 {
     const size_t mode = feature % data->modes,
                  frame = data->samples[sample] - data->lags.items[feature / data->modes];
-    return (double)data->latents[frame * data->latent + mode] / data->whitening.scale[mode];
+    return (double)data->tokens[frame * data->width + mode] / data->whitening.scale[mode];
 }
 
 typedef struct {

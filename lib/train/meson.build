@@ -10,9 +10,11 @@ core_sources += files(
   'optimizer.c',
   'period_stage.c',
   'regression_stage.c',
+  'samples.c',
   'scaling.c',
   'search.c',
   'stage.c',
   'stepper_stage.c',
+  'tokens.c',
   'validation.c',
 )

@@ -59,6 +59,8 @@ static tkgcn_status fit_closed_form(const tk_training *training, size_t index)
                             dataset->channel_count);
         state->time_step = dataset->time_step;
     }
+    if (index == state->stages_begun && index == tk_codec_stage_count(state->network->settings))
+        TK_TRY(tk_fit_drive(training->model, dataset));
     if (stage->prepare)
         TK_TRY(stage->prepare(training, index == state->stages_begun));
     state->stages_begun = tk_max(state->stages_begun, index + 1);
@@ -111,6 +113,7 @@ tkgcn_status tk_optimizer_begin(const tk_training *training, size_t stage, tkgcn
     TK_TRY(check_frame_count(state->network->settings, training->dataset, stage));
     if (state->network->settings->automatic.enabled) /* after which the model has other stages */
         TK_TRY(tk_choice_stage.prepare(training, true));
+    TK_TRY(tk_adopt_inputs(&model->state, training->dataset));
     if (!state->optimizer_state || state->stage != stage || state->dataset_hash != training->dataset->hash)
         TK_TRY(fit_closed_form(training, stage));
     tkgcn_optimizer *made = tk_allocate(1, sizeof *made);
@@ -201,11 +204,11 @@ static tkgcn_status choose_batch(tkgcn_optimizer *optimizer, const size_t *start
     tk_random random = tk_random_stream((uint64_t)settings->seed, optimizer->stage->name,
                                         (uint64_t)optimizer->model->state.step);
     for (size_t i = 0; i < batch; i++) {
-        size_t drawn = tk_random_below(&random, optimizer->sample_count), end = 0;
+        size_t drawn = tk_random_below(&random, optimizer->sample_count);
         if (optimizer->recency > 0 && tk_random_uniform(&random) < optimizer->recency)
             drawn = optimizer->sample_count - 1;
         size_t start = optimizer->starts[i] = starts ? starts[i] : optimizer->samples[drawn];
-        tk_run_around(optimizer->dataset, start, &end);
+        size_t end = tk_run_end(optimizer->dataset, tk_run_of(optimizer->dataset, start));
         if (start >= end || optimizer->span > end - start)
             return TK_FAIL(TKGCN_ERROR_ARGUMENT,
                            "sample %zu starts at frame %zu, but its %zu frames must end by frame %zu", i,

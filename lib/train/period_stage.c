@@ -36,7 +36,7 @@ static tkgcn_status find_period(const tk_training *training, bool first_time)
     if (state->network->settings->replay.period > 0)
         return TKGCN_OK;
     TK_SCOPED_ARENA(arena);
-    const size_t frames = dataset->frame_count - dataset->run_starts[dataset->run_count - 1];
+    const size_t frames = dataset->frame_count - dataset->runs[dataset->run_count - 1].start;
     const size_t count = tk_min(COMPARED_FRAMES, tk_divide_up(frames, 3)),
                  length = state->network->frame_length;
     const size_t longest = tk_min((size_t)state->network->settings->replay.longest, frames - count);

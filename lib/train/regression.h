@@ -6,8 +6,9 @@
 typedef struct {
     tkgcn_model *model;
     tk_lags lags;
-    size_t latent, modes, frame_count;
-    const float *latents;          /* [frame][latent] */
+    size_t latent, width, frame_count;
+    size_t modes;                  /* the first features of a token, which are the ones read */
+    const float *tokens;           /* [frame][width] */
     float *targets;                /* [frame][latent]: the next frame's, less the stepper's share of it */
     tk_scaler whitening;           /* of the modes */
     size_t *samples, sample_count; /* the newest frame of each */

@@ -5,6 +5,7 @@
 #include "train/scaling.h"
 #include "train/validation.h"
 
+#include <math.h>
 #include <string.h>
 
 /* Of the first candidates. */
@@ -21,8 +22,8 @@ static void subtract_predictions(tk_runner *stepper, const tkgcn_dataset *datase
     for (size_t run = 0; run < dataset->run_count; run++) {
         memset(stepper->tape.state, 0, stepper->tape.state_length * sizeof(float));
         stepper->tape.seen = 0;
-        for (size_t frame = dataset->run_starts[run]; frame + 1 < tk_run_end(dataset, run); frame++) {
-            memcpy(stepper->input->value, data->latents + frame * data->latent, data->latent * sizeof(float));
+        for (size_t frame = dataset->runs[run].start; frame + 1 < tk_run_end(dataset, run); frame++) {
+            memcpy(stepper->input->value, data->tokens + frame * data->width, data->width * sizeof(float));
             stepper->tape.seen++;
             tk_tape_forward(&stepper->tape);
             stepper->tape.array->combine(data->targets + frame * data->latent, stepper->output->value, -share,
@@ -34,14 +35,18 @@ static void subtract_predictions(tk_runner *stepper, const tkgcn_dataset *datase
 static tkgcn_status find_targets(const tkgcn_dataset *dataset, tk_regression_data *data)
 {
     const tk_model_state *state = &data->model->state;
-    data->targets = tk_arena_duplicate(data->arena, data->latents + data->latent, data->frame_count - 1,
-                                       data->latent * sizeof(float));
-    if (!data->targets || !state->network->stepper)
-        return data->targets ? TKGCN_OK : TKGCN_ERROR_MEMORY;
+    data->targets = tk_arena_allocate(data->arena, data->frame_count, data->latent * sizeof(float));
+    if (!data->targets)
+        return TKGCN_ERROR_MEMORY;
+    for (size_t frame = 0; frame + 1 < data->frame_count; frame++)
+        memcpy(data->targets + frame * data->latent, data->tokens + (frame + 2) * data->width - data->latent,
+               data->latent * sizeof(float));
+    if (!state->network->stepper)
+        return TKGCN_OK;
     tk_runner stepper;
     tkgcn_status status =
         tk_runner_start(&stepper, &data->model->context, state->network, state->weights->values,
-                        state->network->stepper->stream, 1, data->latent);
+                        state->network->stepper->stream, 1, data->width);
     if (status == TKGCN_OK)
         subtract_predictions(&stepper, dataset, data);
     tk_tape_free(&stepper.tape);
@@ -61,16 +66,27 @@ void tk_centre_targets(const tk_regression_data *data, bool centred, float *mean
     }
 }
 
+/* The latent features that are read get a mean squared norm of 1, and a full input the size that is asked. */
+static void weigh_features(const tk_regression_data *data)
+{
+    const tk_model_state *state = &data->model->state;
+    const tk_settings *settings = state->network->settings;
+    const size_t drive = state->network->drive, modes = data->modes - drive;
+    const tk_scaler latent_part = {data->whitening.offset + drive, data->whitening.scale + drive, modes};
+    tk_fit_whitening(latent_part, settings->regression.whitening, data->tokens + drive, data->frame_count,
+                     data->width, tk_latent_scaler(state->network, state->weights->values).scale);
+    for (size_t i = 0; i < data->modes; i++)
+        data->whitening.scale[i] =
+            (float)(i < drive ? settings->inputs.gain / settings->regression.input_weight.items[0]
+                              : data->whitening.scale[i] * sqrt((double)modes));
+}
+
 static tkgcn_status fit(const tk_training *training, bool first_time)
 {
     (void)first_time;
-    static const char *const keys[] = {"regression.order",
-                                       "regression.stride",
-                                       "regression.modes",
-                                       "regression.sharpness",
-                                       "regression.skip",
-                                       "regression.ridge",
-                                       NULL};
+    static const char *const keys[] = {
+        "regression.order", "regression.stride", "regression.modes",        "regression.sharpness",
+        "regression.skip",  "regression.ridge",  "regression.input_weight", NULL};
     TK_TRY(tk_search(training, &tk_regression_stage, keys));
     TK_SCOPED_ARENA(arena);
     tk_model_state *state = &training->model->state;
@@ -78,12 +94,12 @@ static tkgcn_status fit(const tk_training *training, bool first_time)
     const tk_network *network = state->network;
     const tk_settings *settings = network->settings;
     const tkgcn_dataset *dataset = training->dataset;
-    tk_regression_data data = {training->model,      tk_regression_lags(settings),
-                               network->latent,      tk_regression_modes(network),
-                               dataset->frame_count, .arena = &arena};
-    float *latents = NULL;
-    TK_TRY(tk_encode_dataset(training->model, dataset, &arena, &latents));
-    data.latents = latents;
+    tk_regression_data data = {
+        training->model,      tk_regression_lags(settings), network->latent, tk_token_length(network),
+        dataset->frame_count, tk_regression_modes(network), .arena = &arena};
+    float *tokens = NULL;
+    TK_TRY(tk_tokenize(training->model, dataset, &arena, &tokens));
+    data.tokens = tokens;
     data.samples = tk_arena_allocate(&arena, data.frame_count, sizeof *data.samples);
     data.whitening = (tk_scaler){tk_arena_allocate(&arena, data.modes, sizeof(float)),
                                  tk_arena_allocate(&arena, data.modes, sizeof(float)), data.modes};
@@ -99,8 +115,7 @@ static tkgcn_status fit(const tk_training *training, bool first_time)
                        needed + 1);
     for (size_t i = 0; i < data.sample_count; i++)
         data.samples[i] += needed - 1;
-    tk_fit_whitening(data.whitening, settings->regression.whitening, latents, data.frame_count, data.latent,
-                     tk_latent_scaler(network, state->weights->values).scale);
+    weigh_features(&data);
     TK_TRY(find_targets(dataset, &data));
     return settings->regression.kind == TK_REGRESSION_LINEAR ? tk_fit_linear(&data) : tk_fit_kernel(&data);
 }

@@ -31,7 +31,7 @@ static tkgcn_status apply_combination(tk_model_state *state, const char *const *
                                                                : ((const tk_integers *)list)->items[item]);
     }
     if (status == TKGCN_OK)
-        status = tk_model_state_reconfigure(state, config);
+        status = tk_model_state_rebuild(state, config, state->network->inputs, false);
     tkgcn_config_release(config);
     return status;
 }

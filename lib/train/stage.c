@@ -2,7 +2,6 @@
 #include "train/stage.h"
 
 #include "base/failure.h"
-#include "model/runner.h"
 
 const tk_stage *tk_stage_at(const tk_settings *settings, size_t index)
 {
@@ -57,25 +56,6 @@ tkgcn_status tk_report(const tk_training *training, const char *stage, int64_t s
     return stops ? TK_FAIL(TKGCN_CANCELLED, "training was cancelled after step %lld of %lld of the %s",
                            (long long)step, (long long)step_count, stage)
                  : TKGCN_OK;
-}
-
-tkgcn_status tk_encode_dataset(const tkgcn_model *model, const tkgcn_dataset *dataset, tk_arena *arena,
-                               float **latents)
-{
-    const tk_network *network = model->state.network;
-    *latents = tk_arena_allocate(arena, dataset->frame_count, network->latent * sizeof(float));
-    if (!*latents)
-        return TKGCN_ERROR_MEMORY;
-    tk_runner encoder;
-    tkgcn_status status = tk_encoder_start(&encoder, &model->context, network, model->state.weights->values);
-    if (status == TKGCN_OK)
-        tk_encode(&encoder, *latents, dataset->frames, dataset->frame_count);
-    if (status == TKGCN_OK &&
-        !encoder.tape.array->all_finite(*latents, dataset->frame_count * network->latent))
-        status =
-            TK_FAIL(TKGCN_ERROR_DIVERGED, "training diverged: the codec's latent vectors are not finite");
-    tk_tape_free(&encoder.tape);
-    return status;
 }
 
 void tk_fill(tk_tensor *tensor, size_t begin, size_t end, double value)

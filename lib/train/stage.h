@@ -2,8 +2,7 @@
 #pragma once
 
 #include "base/float_state.h"
-#include "model/model.h"
-#include "train/dataset.h"
+#include "train/tokens.h"
 
 #include <tkgcn/optimizer.h>
 
@@ -52,7 +51,7 @@ struct tkgcn_optimizer {
     double recency;                /* the share of draws that take the last sample */
     size_t *samples, sample_count; /* every frame at which one may start */
     size_t *starts;                /* [batch] */
-    float *latents;                /* of all the frames, for a stage whose codec is frozen */
+    float *tokens;                 /* of all the frames, for a stage whose codec is frozen */
     float *noise;
 };
 
@@ -74,9 +73,5 @@ tkgcn_status tk_train(const tk_training *training, size_t first);
 /* Calls the progress callback. Returns TKGCN_CANCELLED if it asks to stop. */
 tkgcn_status tk_report(const tk_training *training, const char *stage, int64_t step, int64_t step_count,
                        double loss);
-
-/* The standardized latent vectors of all frames, in `arena`. */
-tkgcn_status tk_encode_dataset(const tkgcn_model *model, const tkgcn_dataset *dataset, tk_arena *arena,
-                               float **latents);
 
 void tk_fill(tk_tensor *tensor, size_t begin, size_t end, double value);

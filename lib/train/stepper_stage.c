@@ -37,10 +37,10 @@ static tkgcn_status fit_latent_scaler(const tk_training *training)
     const tk_scaler scaler = tk_latent_scaler(state->network, state->weights->values);
     for (size_t i = 0; i < scaler.length; i++)
         scaler.offset[i] = 0, scaler.scale[i] = 1;
-    float *latents = NULL;
-    TK_TRY(tk_encode_dataset(training->model, training->dataset, &arena, &latents));
-    tk_fit_whitening(scaler, state->network->settings->stepper.whitening, latents,
-                     training->dataset->frame_count, scaler.length, NULL);
+    float *tokens = NULL;
+    TK_TRY(tk_tokenize(training->model, training->dataset, &arena, &tokens));
+    tk_fit_whitening(scaler, state->network->settings->stepper.whitening, tokens + state->network->drive,
+                     training->dataset->frame_count, tk_token_length(state->network), NULL);
     return TKGCN_OK;
 }
 
@@ -74,7 +74,7 @@ static tkgcn_status build(tkgcn_optimizer *optimizer)
               : tk_min((size_t)settings->stepper.sequence, tk_longest_run(optimizer->dataset) - 1);
     const size_t batch = (size_t)budget(settings)->batch,
                  unscored = fixed ? 0 : (size_t)settings->stepper.warm_up;
-    TK_TRY(tk_encode_dataset(optimizer->model, optimizer->dataset, &tape->arena, &optimizer->latents));
+    TK_TRY(tk_tokenize(optimizer->model, optimizer->dataset, &tape->arena, &optimizer->tokens));
     if (settings->stepper.noise.items[0] > 0)
         TK_TRY(draw_noise(optimizer));
 
@@ -86,7 +86,7 @@ static tkgcn_status build(tkgcn_optimizer *optimizer)
     optimizer->part_size = samples;
     optimizer->span = length + 1;
     optimizer->recency = settings->stepper.recency;
-    optimizer->input = tk_tape_tensor(tape, samples * length, network->latent, TK_LASTING);
+    optimizer->input = tk_tape_tensor(tape, samples * length, tk_token_length(network), TK_LASTING);
     optimizer->target = tk_tape_tensor(tape, samples * length, network->latent, TK_LASTING);
     tk_tensor *prediction = network->stepper->sequences(tape, network, optimizer->input, length);
     tk_tensor *weights = tk_squared_error(tape, prediction, optimizer->target, root ? 1e-6 : 0);
@@ -106,16 +106,23 @@ static void load_sample(const void *argument, tk_chunk chunk)
 {
     const loading *job = argument;
     const tkgcn_optimizer *optimizer = job->optimizer;
-    const size_t latent = optimizer->network->latent, length = (optimizer->span - 1) * latent;
-    const size_t sample = job->first_sample + chunk.index;
-    const float *first = optimizer->latents + optimizer->starts[sample] * latent;
-    float *input = memcpy(optimizer->input->value + chunk.index * length, first, length * sizeof(float));
-    memcpy(optimizer->target->value + chunk.index * length, first + latent, length * sizeof(float));
-    tk_random random = tk_random_stream((uint64_t)optimizer->network->settings->seed, "noise place",
+    const tk_network *network = optimizer->network;
+    const size_t latent = network->latent, width = tk_token_length(network), length = optimizer->span - 1;
+    const size_t sample = job->first_sample + chunk.index, start = optimizer->starts[sample];
+    tk_random random = tk_random_stream((uint64_t)network->settings->seed, "noise place",
                                         (uint64_t)optimizer->model->state.step << 16 | sample);
-    for (size_t at = 0; optimizer->noise && at < length; at += latent)
-        optimizer->tape.array->combine(input + at, optimizer->noise + tk_random_below(&random, NOISE_POOL), 1,
-                                       true, latent);
+    for (size_t row = chunk.index * length, frame = start; frame < start + length; row++, frame++) {
+        const float *token = optimizer->tokens + frame * width;
+        float *input = memcpy(optimizer->input->value + row * width, token, width * sizeof(float));
+        float *target = memcpy(optimizer->target->value + row * latent, token + width + network->drive,
+                               latent * sizeof(float));
+        if (network->settings->codec.kind == TK_CODEC_IDENTITY)
+            tk_mark_missing(optimizer->dataset, frame + 1, target);
+        if (optimizer->noise)
+            optimizer->tape.array->combine(input + network->drive,
+                                           optimizer->noise + tk_random_below(&random, NOISE_POOL), 1, true,
+                                           latent);
+    }
 }
 
 static void load(tkgcn_optimizer *optimizer, size_t first_sample)

@@ -2,17 +2,36 @@
 #include "train/validation.h"
 
 #include "base/failure.h"
-#include "forecast/forecaster.h"
 
 #include "train/scaling.h"
 
 #include <math.h>
 
-enum { FRAMES_AT_ONCE = 16 };
-
 size_t tk_unheld_frames(const tk_settings *settings, const tkgcn_dataset *dataset)
 {
     return dataset->frame_count - tk_min((size_t)settings->validation.frames, dataset->frame_count / 4);
+}
+
+tkgcn_status tk_observe_until(tkgcn_forecaster *forecaster, const tkgcn_dataset *dataset, size_t origin)
+{
+    const size_t begin = dataset->runs[tk_run_of(dataset, origin)].start,
+                 length = forecaster->network->frame_length;
+    const tk_drive drive = tk_dataset_drive(dataset, begin);
+    TK_TRY(tkgcn_forecaster_reset(forecaster));
+    TK_TRY(tkgcn_forecaster_set_frame_number(forecaster, drive.frame_number));
+    TK_TRY(
+        tkgcn_forecaster_set_parameters(forecaster, drive.parameters, dataset->input_shape.parameter_count));
+    return tkgcn_forecaster_observe_driven(
+        forecaster, dataset->frames + begin * length, (origin - begin) * length, drive.inputs,
+        (origin - begin) * tk_input_length(dataset->input_shape, dataset->node_count));
+}
+
+tkgcn_status tk_forecast_along(tkgcn_forecaster *forecaster, const tkgcn_dataset *dataset, size_t first,
+                               size_t count, float *frames)
+{
+    return tkgcn_forecaster_step_driven(forecaster, count, tk_dataset_drive(dataset, first).inputs,
+                                        count * tk_input_length(dataset->input_shape, dataset->node_count),
+                                        frames, count * forecaster->network->frame_length);
 }
 
 typedef struct {
@@ -23,38 +42,37 @@ typedef struct {
     double squares, count;
 } scoring;
 
-static tkgcn_status score_roll_out(scoring *s, size_t begin, size_t origin, size_t end)
+static tkgcn_status score_roll_out(scoring *s, size_t origin, size_t end)
 {
     const size_t length = s->scaler.length;
-    TK_TRY(tkgcn_forecaster_reset(s->forecaster));
-    TK_TRY(tkgcn_forecaster_observe(s->forecaster, s->dataset->frames + begin * length,
-                                    (origin - begin) * length));
-    for (size_t frame = origin; frame < end; frame += FRAMES_AT_ONCE) {
-        const size_t values = tk_min(FRAMES_AT_ONCE, end - frame) * length;
-        TK_TRY(tkgcn_forecaster_step(s->forecaster, s->frames, values));
-        for (size_t at = 0; at < values; at += length)
-            for (size_t i = 0; i < length; i++) {
-                double gap = ((double)s->frames[at + i] - s->dataset->frames[frame * length + at + i]) /
-                             s->scaler.scale[i];
-                s->squares += gap * gap;
+    TK_TRY(tk_observe_until(s->forecaster, s->dataset, origin));
+    for (size_t frame = origin; frame < end; frame += TK_FRAMES_AT_ONCE) {
+        const size_t count = tk_min(TK_FRAMES_AT_ONCE, end - frame);
+        TK_TRY(tk_forecast_along(s->forecaster, s->dataset, frame, count, s->frames));
+        for (size_t row = 0; row < count; row++)
+            for (size_t i = 0, at = (frame + row) * length; i < length; i++, at++) {
+                double gap =
+                    ((double)s->frames[row * length + i] - s->dataset->frames[at]) / s->scaler.scale[i];
+                bool known = !s->dataset->missing || !s->dataset->missing[at];
+                s->squares += known ? gap * gap : 0;
+                s->count += known;
             }
-        s->count += (double)values;
     }
     return TKGCN_OK;
 }
 
-/* The origins are spread over the first half of the held-out frames, and each roll-out goes to its run's end.
- */
+/* The origins leave room for the horizon, or for half of the held-out frames if that is less. */
 static tkgcn_status score_origins(scoring *s, const tk_network *network, size_t first)
 {
-    const size_t held = s->dataset->frame_count - first;
-    const size_t origins = tk_min((size_t)network->settings->validation.origins, tk_divide_up(held, 2));
+    const size_t held = s->dataset->frame_count - first,
+                 horizon = (size_t)network->settings->validation.horizon;
+    const size_t room = held - tk_min(horizon, held / 2),
+                 origins = tk_min((size_t)network->settings->validation.origins, room);
     for (size_t i = 0; i < origins; i++) {
-        size_t origin = first + i * held / (2 * origins), end = 0,
-               begin = tk_run_around(s->dataset, origin, &end);
-        origin = tk_max(origin, begin + network->memory.fewest);
-        if (origin < end)
-            TK_TRY(score_roll_out(s, begin, origin, end));
+        const size_t wanted = first + i * room / origins, run = tk_run_of(s->dataset, wanted);
+        const size_t origin = tk_max(wanted, s->dataset->runs[run].start + network->memory.fewest);
+        if (origin < tk_run_end(s->dataset, run))
+            TK_TRY(score_roll_out(s, origin, tk_min(origin + horizon, tk_run_end(s->dataset, run))));
     }
     return TKGCN_OK;
 }
@@ -64,7 +82,7 @@ tkgcn_status tk_validate(const tkgcn_model *model, const tkgcn_dataset *dataset,
     TK_SCOPED_ARENA(arena);
     const tk_model_state *state = &model->state;
     const size_t length = state->network->frame_length;
-    float *values = tk_arena_allocate(&arena, (FRAMES_AT_ONCE + 2) * length, sizeof(float));
+    float *values = tk_arena_allocate(&arena, (TK_FRAMES_AT_ONCE + 2) * length, sizeof(float));
     if (!values)
         return TKGCN_ERROR_MEMORY;
     scoring s = {dataset, .scaler = {values, values + length, length}, .frames = values + 2 * length};

@@ -1,10 +1,18 @@
 /* Judging models by roll-outs into the last frames of the training data, which they were not fitted on. */
 #pragma once
 
+#include "forecast/forecaster.h"
 #include "train/stage.h"
 
 /* The frames that are left to fit on. */
 size_t tk_unheld_frames(const tk_settings *settings, const tkgcn_dataset *dataset);
+
+/* Resets the forecaster, and has it observe the run that holds frame `origin` up to that frame. */
+tkgcn_status tk_observe_until(tkgcn_forecaster *forecaster, const tkgcn_dataset *dataset, size_t origin);
+
+/* Forecasts `count` frames under the inputs of those from `first` on. */
+tkgcn_status tk_forecast_along(tkgcn_forecaster *forecaster, const tkgcn_dataset *dataset, size_t first,
+                               size_t count, float *frames);
 
 /* The mean squared error of roll-outs that start at frame `first` or later, with each channel divided by its
  * deviation in the dataset.

@@ -185,9 +185,9 @@ static void bad_arguments_leave_the_forecaster_as_it_was(void **state)
     assert_fails(tkgcn_forecaster_decode(f, &(int32_t){NODES}, 1, values, 2), TKGCN_ERROR_ARGUMENT,
                  "node 35");
     assert_fails(tkgcn_forecaster_decode(f, &(int32_t){-1}, 1, values, 2), TKGCN_ERROR_ARGUMENT, "node -1");
-    values[50 * FRAME + 7] = NAN;
+    values[50 * FRAME + 7] = INFINITY;
     assert_fails(tkgcn_forecaster_observe(f, values, (size_t)FRAMES * FRAME), TKGCN_ERROR_ARGUMENT,
-                 "frame 50 of those given holds NaN at node 3, channel 1");
+                 "frame 50 of those given holds an infinity at node 3, channel 1");
     assert_next(f, s->expected, 3);
 }
 

@@ -1,0 +1,105 @@
+/* Fills in missing values. */
+#include "forecast/gaps.h"
+
+#include <math.h>
+#include <string.h>
+
+typedef struct {
+    double time, value; /* the value is NaN if there is no such sample */
+} knot;
+
+static knot next_known(tk_track track, size_t from, ptrdiff_t direction, size_t reach)
+{
+    for (size_t at = from + (size_t)direction; reach > 0 && at < track.count;
+         at += (size_t)direction, reach--)
+        if (!isnan(track.values[at * track.stride]))
+            return (knot){(double)at, track.values[at * track.stride]};
+    return (knot){0, NAN};
+}
+
+/* Fritsch and Butland's slope at `middle`: a harmonic mean of the secants, and 0 at an extremum. */
+static double slope_at(knot outer, knot middle, knot inner)
+{
+    const double near = fabs(inner.time - middle.time),
+                 secant = (inner.value - middle.value) / (inner.time - middle.time);
+    if (isnan(outer.value))
+        return secant;
+    const double far = fabs(outer.time - middle.time),
+                 other = (outer.value - middle.value) / (outer.time - middle.time);
+    return secant * other > 0 ? 3 * (near + far) / ((2 * far + near) / secant + (2 * near + far) / other) : 0;
+}
+
+float tk_interpolate(tk_track track, size_t at, size_t reach)
+{
+    const knot a = next_known(track, at, -1, reach), b = next_known(track, at, 1, reach);
+    if (isnan(a.value) || isnan(b.value))
+        return NAN;
+    const double span = b.time - a.time, t = ((double)at - a.time) / span, rise = b.value - a.value;
+    const double start = span * slope_at(next_known(track, (size_t)a.time, -1, reach), a, b);
+    const double end = span * slope_at(next_known(track, (size_t)b.time, 1, reach), b, a);
+    return (float)(a.value + t * (start + t * (3 * rise - 2 * start - end + t * (start + end - 2 * rise))));
+}
+
+float tk_nearest_known(tk_track track, size_t at)
+{
+    const knot a = next_known(track, at, -1, SIZE_MAX), b = next_known(track, at, 1, SIZE_MAX);
+    return (float)(isnan(b.value) || (!isnan(a.value) && (double)at - a.time <= b.time - (double)at)
+                       ? a.value
+                       : b.value);
+}
+
+void tk_fill_from_channel(float *frame, size_t node_count, size_t channel_count, const float *fallback)
+{
+    const size_t length = node_count * channel_count;
+    for (size_t channel = 0; channel < channel_count; channel++) {
+        double sum = 0, count = 0;
+        for (size_t at = channel; at < length; at += channel_count)
+            if (!isnan(frame[at]))
+                sum += frame[at], count++;
+        for (size_t at = channel; at < length; at += channel_count)
+            if (isnan(frame[at]))
+                frame[at] = count > 0 ? (float)(sum / count) : fallback ? fallback[at] : 0;
+    }
+}
+
+static void smooth(const tkgcn_graph *graph, float *values, float *spare, size_t rounds)
+{
+    for (size_t round = 0; round < rounds; round++) {
+        for (size_t node = 0; node < graph->node_count; node++) {
+            float sum = values[node];
+            for (size_t edge = graph->offsets[node]; edge < graph->offsets[node + 1]; edge++)
+                sum += values[graph->neighbours[edge]];
+            spare[node] = sum / (float)(tk_graph_degree(graph, node) + 1);
+        }
+        memcpy(values, spare, graph->node_count * sizeof *values);
+    }
+}
+
+void tk_assimilate(const tk_assimilation *job, float *frame, const float *previous, const float *observed)
+{
+    const size_t nodes = job->graph->node_count, channels = job->channel_count, length = nodes * channels;
+    float *pull = memset(job->work, 0, 2 * nodes * sizeof(float)), *certainty = pull + nodes;
+    size_t known = 0;
+    double usual = 0;
+    for (size_t at = 0; at < length; at++) {
+        if (isnan(observed[at]))
+            continue;
+        const float rate = (frame[at] - previous[at]) / job->scale[at];
+        pull[at / channels] += rate * (observed[at] - frame[at]) / job->scale[at];
+        certainty[at / channels] += rate * rate;
+        usual += rate * rate / (double)nodes;
+        known++;
+    }
+    /* Far enough to reach several observed nodes. The floor and the limit keep the linear estimate in bounds.
+     */
+    const size_t rounds = known < length && usual > 0 ? tk_min(400, 2 * length / known) : 0;
+    const double floor = 0.1 * usual, limit = 1.5;
+    smooth(job->graph, pull, certainty + nodes, rounds);
+    smooth(job->graph, certainty, certainty + nodes, rounds);
+    for (size_t at = 0; at < length; at++) {
+        double delay =
+            rounds ? fmax(-limit, fmin(limit, pull[at / channels] / (certainty[at / channels] + floor))) : 0;
+        frame[at] =
+            isnan(observed[at]) ? (float)(frame[at] + delay * (frame[at] - previous[at])) : observed[at];
+    }
+}

@@ -1,0 +1,32 @@
+/* Fills in missing values, which are NaN. */
+#pragma once
+
+#include "graph/graph.h"
+
+/* One value through time: `count` samples that lie `stride` apart. */
+typedef struct {
+    const float *values;
+    size_t count, stride;
+} tk_track;
+
+/* A monotone cubic through the known samples around `at`, which follows a wavefront without overshoot. NaN
+ * unless there is one within `reach` on each side. */
+float tk_interpolate(tk_track track, size_t at, size_t reach);
+
+/* The known sample nearest to `at`, or NaN if there is none. */
+float tk_nearest_known(tk_track track, size_t at);
+
+/* Gives each value that is still missing in a frame the mean of its channel there, or else the fallback's. */
+void tk_fill_from_channel(float *frame, size_t node_count, size_t channel_count, const float *fallback);
+
+typedef struct {
+    const tkgcn_graph *graph;
+    size_t channel_count;
+    const float *scale; /* of each value */
+    float *work;        /* [3][node] */
+} tk_assimilation;
+
+/* Moves `frame`, a forecast that followed `previous`, to the known values of `observed`. Most of a forecast's
+ * error is waves that come early or late, so the delay that fits the observed nodes is spread over the graph,
+ * and the other nodes are shifted in time by it. */
+void tk_assimilate(const tk_assimilation *job, float *frame, const float *previous, const float *observed);
