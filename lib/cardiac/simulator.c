@@ -63,7 +63,8 @@ tkgcn_status tkgcn_simulator_create_with_tissue(const tkgcn_context *context, co
     TK_REQUIRE(graph);
     if (graph->cell_count == 0)
         return TK_FAIL(TKGCN_ERROR_ARGUMENT,
-                       "a simulator needs triangles or tetrahedra, but the graph has only edges");
+                       "a simulator needs triangles or tetrahedra, but the graph has only edges%s",
+                       graph->has_points ? "" : " and no coordinates");
     if (fibres || fibres_length > 0)
         TK_TRY(tk_check_array("fibres", fibres, fibres_length, graph->cell_count, 3));
     if (regions || regions_length > 0)
@@ -71,8 +72,9 @@ tkgcn_status tkgcn_simulator_create_with_tissue(const tkgcn_context *context, co
     tkgcn_simulator *created = tk_allocate(1, sizeof *created);
     if (!created)
         return TKGCN_ERROR_MEMORY;
-    created->graph = tk_graph_retain(graph);
-    tkgcn_status status = build(created, context, config, (tk_cell_data){fibres, regions});
+    tkgcn_status status = tk_graph_join_cells(graph, &created->graph);
+    if (status == TKGCN_OK)
+        status = build(created, context, config, (tk_cell_data){fibres, regions});
     if (status == TKGCN_OK)
         *simulator = created;
     else

@@ -72,7 +72,9 @@ static tkgcn_status fill_graph(tkgcn_graph *graph, const double *points, tk_cell
     if (cells.corner_count > 2)
         graph->cell_count = cells.count, graph->corner_count = cells.corner_count;
     graph->cells = tk_duplicate(cells.nodes, graph->cell_count, cells.corner_count * sizeof(int32_t));
-    graph->points = tk_duplicate(points, node_count, 3 * sizeof(double));
+    graph->has_points = points != NULL;
+    graph->points = points ? tk_duplicate(points, node_count, 3 * sizeof(double))
+                           : tk_allocate(node_count, 3 * sizeof(double));
     graph->offsets = tk_allocate(node_count + 1, sizeof(size_t));
     if (scratch.failed || !graph->cells || !graph->points || !graph->offsets)
         return TKGCN_ERROR_MEMORY;
@@ -135,23 +137,29 @@ tkgcn_status tk_check_points(const double *points, size_t length)
     return TKGCN_OK;
 }
 
-static tkgcn_status create_checked(const double *points, size_t points_length, const int32_t *nodes,
-                                   size_t nodes_length, size_t corner_count, tkgcn_graph **graph)
+tkgcn_status tk_check_cells(const int32_t *nodes, size_t length, size_t corner_count, size_t node_count)
 {
     static const struct {
         const char *one, *many;
     } names[] = {[2] = {"edge", "edges"}, {"triangle", "triangles"}, {"tetrahedron", "tetrahedra"}};
-    TK_FLOAT_SCOPE;
-    *graph = NULL;
-    TK_TRY(tk_check_points(points, points_length));
-    TK_TRY(check_rows(names[corner_count].many, nodes, nodes_length, corner_count));
-    if (nodes_length == 0 && corner_count > 2)
+    TK_TRY(check_rows(names[corner_count].many, nodes, length, corner_count));
+    if (length == 0 && corner_count > 2)
         return TK_FAIL(TKGCN_ERROR_SHAPE, "there are no %s", names[corner_count].many);
-    size_t node_count = points_length / 3;
-    for (size_t i = 0; i < nodes_length; i++)
+    for (size_t i = 0; i < length; i++)
         if (nodes[i] < 0 || (size_t)nodes[i] >= node_count)
             return TK_FAIL(TKGCN_ERROR_ARGUMENT, "%s %zu names node %d, but the nodes count from 0 to %zu",
                            names[corner_count].one, i / corner_count, nodes[i], node_count - 1);
+    return TKGCN_OK;
+}
+
+static tkgcn_status create_checked(const double *points, size_t points_length, const int32_t *nodes,
+                                   size_t nodes_length, size_t corner_count, tkgcn_graph **graph)
+{
+    TK_FLOAT_SCOPE;
+    *graph = NULL;
+    size_t node_count = points_length / 3;
+    TK_TRY(tk_check_points(points, points_length));
+    TK_TRY(tk_check_cells(nodes, nodes_length, corner_count, node_count));
     return tk_graph_create(points, node_count, (tk_cells){nodes_length / corner_count, corner_count, nodes},
                            graph);
 }
@@ -179,6 +187,39 @@ tkgcn_status tkgcn_graph_create_from_edges(const double *points, size_t points_l
     return create_checked(points, points_length, edges, edges_length, 2, graph);
 }
 
+tkgcn_status tkgcn_graph_create_from_split_cells(const double *points, size_t points_length,
+                                                 const int32_t *cells, size_t cells_length,
+                                                 size_t corner_count, const int32_t *edges,
+                                                 size_t edges_length, tkgcn_graph **graph)
+{
+    TK_REQUIRE(graph);
+    *graph = NULL;
+    if (corner_count != 3 && corner_count != 4)
+        return TK_FAIL(TKGCN_ERROR_ARGUMENT, "a cell has 3 or 4 corners, not %zu", corner_count);
+    tkgcn_graph *created = NULL;
+    TK_TRY(create_checked(points, points_length, edges, edges_length, 2, &created));
+    tkgcn_status status = tk_check_cells(cells, cells_length, corner_count, created->node_count);
+    tk_free(created->cells);
+    created->cells = status == TKGCN_OK ? tk_duplicate(cells, cells_length, sizeof *cells) : NULL;
+    if (!created->cells) {
+        tkgcn_graph_release(created);
+        return status == TKGCN_OK ? TKGCN_ERROR_MEMORY : status;
+    }
+    created->split = true;
+    created->cell_count = cells_length / corner_count, created->corner_count = corner_count;
+    *graph = created;
+    return TKGCN_OK;
+}
+
+tkgcn_status tk_graph_join_cells(const tkgcn_graph *graph, tkgcn_graph **joined)
+{
+    if (graph->split)
+        return tk_graph_create(graph->points, graph->node_count,
+                               (tk_cells){graph->cell_count, graph->corner_count, graph->cells}, joined);
+    *joined = tk_graph_retain(graph);
+    return TKGCN_OK;
+}
+
 tkgcn_graph *tk_graph_retain(const tkgcn_graph *graph)
 {
     tk_retain(&graph->references);
@@ -201,6 +242,7 @@ void tkgcn_graph_release(tkgcn_graph *graph)
     tk_free(graph->points);
     tk_free(graph->offsets);
     tk_free(graph->neighbours);
+    tk_free(graph->weights);
     tk_free(graph->cells);
     tk_free(graph);
 }
@@ -225,6 +267,11 @@ size_t tkgcn_graph_corner_count(const tkgcn_graph *graph)
     return graph ? graph->corner_count : 0;
 }
 
+int32_t tkgcn_graph_has_points(const tkgcn_graph *graph)
+{
+    return graph && graph->has_points;
+}
+
 size_t tk_graph_find_edge(const tkgcn_graph *graph, int32_t node, int32_t other)
 {
     size_t edge = graph->offsets[node];
@@ -247,6 +294,8 @@ tkgcn_status tkgcn_graph_get_points(const tkgcn_graph *graph, double *points, si
 {
     TK_REQUIRE(graph);
     TK_REQUIRE(points);
+    if (!graph->has_points)
+        return TK_FAIL(TKGCN_ERROR_STATE, "the graph has no coordinates");
     TK_TRY(tk_check_array("points", points, length, graph->node_count, 3));
     memcpy(points, graph->points, length * sizeof *points);
     return TKGCN_OK;

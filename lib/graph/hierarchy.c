@@ -21,6 +21,16 @@ static int compare_edges(const void *first, const void *second)
     return a->low != b->low ? a->low - b->low : a->high - b->high;
 }
 
+/* Without coordinates, a heavier edge counts as a shorter one. */
+static double length_of(const tkgcn_graph *graph, size_t node, size_t edge)
+{
+    int32_t other = graph->neighbours[edge];
+    if (graph->has_points)
+        return tk_distance(tk_graph_point(graph, node), tk_graph_point(graph, (size_t)other));
+    return -tk_graph_weight(graph, edge) -
+           tk_graph_weight(graph, tk_graph_find_edge(graph, other, (int32_t)node));
+}
+
 /* Pairs nodes along the shortest edges first. Clusters are numbered in the order of their lowest nodes, so a
  * coarse level keeps the locality of the fine one. */
 static tkgcn_status match(const tkgcn_graph *graph, tk_clustering *clustering)
@@ -38,8 +48,7 @@ static tkgcn_status match(const tkgcn_graph *graph, tk_clustering *clustering)
             size_t other = (size_t)graph->neighbours[i];
             if (other > node)
                 edges[edge_count++] =
-                    (measured_edge){tk_distance(tk_graph_point(graph, node), tk_graph_point(graph, other)),
-                                    (int32_t)node, (int32_t)other};
+                    (measured_edge){length_of(graph, node, i), (int32_t)node, (int32_t)other};
         }
     }
     qsort(edges, edge_count, sizeof *edges, compare_edges);
@@ -83,6 +92,24 @@ static tkgcn_status adopt(size_t level, size_t node_count, const int32_t *cluste
     return clustering->clusters ? TKGCN_OK : TKGCN_ERROR_MEMORY;
 }
 
+static tkgcn_status add_up_weights(const tkgcn_graph *fine, const int32_t *clusters, tkgcn_graph **coarse)
+{
+    double *weights = tk_allocate(tkgcn_graph_edge_count(*coarse), 2 * sizeof *weights);
+    if (!weights) {
+        tkgcn_graph_release(*coarse);
+        *coarse = NULL;
+        return TKGCN_ERROR_MEMORY;
+    }
+    for (size_t node = 0; node < fine->node_count; node++)
+        for (size_t i = fine->offsets[node]; i < fine->offsets[node + 1]; i++) {
+            int32_t from = clusters[node], to = clusters[fine->neighbours[i]];
+            if (from != to)
+                weights[tk_graph_find_edge(*coarse, from, to)] += tk_graph_weight(fine, i);
+        }
+    (*coarse)->weights = weights;
+    return TKGCN_OK;
+}
+
 static tkgcn_status contract(const tkgcn_graph *fine, tk_clustering clustering, size_t nearest,
                              tkgcn_graph **coarse)
 {
@@ -107,7 +134,9 @@ static tkgcn_status contract(const tkgcn_graph *fine, tk_clustering clustering, 
     tk_graph_list_edges(fine, edges);
     for (size_t i = 0; i < 2 * edge_count; i++)
         edges[i] = clustering.clusters[edges[i]];
-    return tk_graph_create(centroids, clustering.cluster_count, (tk_cells){edge_count, 2, edges}, coarse);
+    TK_TRY(tk_graph_create(fine->has_points ? centroids : NULL, clustering.cluster_count,
+                           (tk_cells){edge_count, 2, edges}, coarse));
+    return fine->has_points ? TKGCN_OK : add_up_weights(fine, clustering.clusters, coarse);
 }
 
 static tkgcn_status check_depth(size_t depth)
@@ -132,7 +161,8 @@ tkgcn_status tk_hierarchy_coarsen(tk_hierarchy *hierarchy, const int32_t *cluste
     tk_clustering clustering = {0};
     TK_TRY(clusters ? adopt(level, fine->node_count, clusters, length, &clustering)
                     : match(fine, &clustering));
-    tkgcn_status status = contract(fine, clustering, nearest, &hierarchy->graphs[level + 1]);
+    tkgcn_status status =
+        contract(fine, clustering, fine->has_points ? nearest : 0, &hierarchy->graphs[level + 1]);
     if (status == TKGCN_OK)
         hierarchy->clusters[hierarchy->depth++] = clustering.clusters;
     else

@@ -13,7 +13,8 @@ typedef struct {
 void tk_hierarchy_start(tk_hierarchy *hierarchy, const tkgcn_graph *graph);
 
 /* Adds a level. `clusters` is checked, and copied; NULL asks for our own matching. The new nodes lie at their
- * clusters' centroids and are joined to their `nearest` neighbours or, if that is 0, by the finer edges. */
+ * clusters' centroids and are joined to their `nearest` neighbours or, if that is 0 or there are no
+ * coordinates, by the finer edges. */
 tkgcn_status tk_hierarchy_coarsen(tk_hierarchy *hierarchy, const int32_t *clusters, size_t length,
                                   size_t nearest);
 

@@ -1,7 +1,24 @@
 /* Pseudo-coordinates and the B-spline basis over them (Eqs. 2-3). */
 #include "graph/spline.h"
 
-void tk_pseudo_coordinates(const tkgcn_graph *graph, double *pseudo)
+/* The logarithm keeps one hub from crowding all other nodes into a corner of the spline. */
+static void pseudo_from_weights(const tkgcn_graph *graph, double *pseudo)
+{
+    double heaviest = 0;
+    size_t most = 2;
+    for (size_t i = 0; i < graph->offsets[graph->node_count]; i++)
+        heaviest = fmax(heaviest, tk_graph_weight(graph, i));
+    for (size_t node = 0; node < graph->node_count; node++)
+        most = tk_max(most, tk_graph_degree(graph, node));
+    for (size_t node = 0; node < graph->node_count; node++)
+        for (size_t i = graph->offsets[node]; i < graph->offsets[node + 1]; i++) {
+            *pseudo++ = heaviest > 0 ? tk_graph_weight(graph, i) / heaviest : 0;
+            *pseudo++ = log((double)tk_graph_degree(graph, node)) / log((double)most);
+            *pseudo++ = log((double)tk_graph_degree(graph, (size_t)graph->neighbours[i])) / log((double)most);
+        }
+}
+
+static void pseudo_from_points(const tkgcn_graph *graph, double *pseudo)
 {
     double largest = 0, *next = pseudo;
     for (size_t node = 0; node < graph->node_count; node++)
@@ -13,6 +30,11 @@ void tk_pseudo_coordinates(const tkgcn_graph *graph, double *pseudo)
             }
     for (double *value = pseudo; value < next; value++)
         *value = largest > 0 ? *value / (2 * largest) + 0.5 : 0.5;
+}
+
+void tk_pseudo_coordinates(const tkgcn_graph *graph, double *pseudo)
+{
+    (graph->has_points ? pseudo_from_points : pseudo_from_weights)(graph, pseudo);
 }
 
 /* Writes the degree + 1 uniform B-splines over `position` and returns the first one's number. */

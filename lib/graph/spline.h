@@ -11,7 +11,9 @@ typedef struct {
 } tk_spline;
 
 /* Writes [directed edge][3] in the order of `neighbours`: (neighbour - centre) / (2 M) + 0.5, where M is the
- * largest absolute component in the graph. */
+ * largest absolute component in the graph. Without coordinates, the three are the edge's weight and the
+ * degrees of the centre and of the neighbour, each over the graph's largest; the degrees on a logarithmic
+ * scale. */
 void tk_pseudo_coordinates(const tkgcn_graph *graph, double *pseudo);
 
 /* Writes the basis functions that are not zero at `pseudo`, as indices below size^3 (axis 0 varies fastest)

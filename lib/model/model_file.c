@@ -47,18 +47,44 @@ static void add_edges(contents *list, const char *name, const tkgcn_graph *graph
     add(list, name, TK_INT32, tkgcn_graph_edge_count(graph), 2, edges);
 }
 
+/* A row for each node stands in for the coordinates, so that the file's size bounds the number of nodes. */
+static void add_degrees(contents *list, const tkgcn_graph *graph)
+{
+    int32_t *degrees = tk_arena_allocate(list->arena, graph->node_count, sizeof *degrees);
+    for (size_t node = 0; degrees && node < graph->node_count; node++)
+        degrees[node] = (int32_t)tk_graph_degree(graph, node);
+    add(list, "mesh.degrees", TK_INT32, graph->node_count, 1, degrees);
+}
+
+static void add_edge_weights(contents *list, const tkgcn_graph *graph)
+{
+    size_t edge_count = tkgcn_graph_edge_count(graph);
+    double *weights = tk_arena_allocate(list->arena, edge_count, 2 * sizeof *weights);
+    if (weights)
+        (void)tkgcn_graph_get_weights(graph, weights, 2 * edge_count);
+    add(list, "mesh.weights", TK_FLOAT64, edge_count, 2, weights);
+}
+
 static void add_geometry(contents *list, const tk_hierarchy *hierarchy)
 {
     const tkgcn_graph *mesh = hierarchy->graphs[0];
-    add(list, "mesh.points", TK_FLOAT64, mesh->node_count, 3, mesh->points);
+    if (mesh->has_points)
+        add(list, "mesh.points", TK_FLOAT64, mesh->node_count, 3, mesh->points);
+    else
+        add_degrees(list, mesh);
     if (mesh->corner_count)
         add(list, "mesh.cells", TK_INT32, mesh->cell_count, mesh->corner_count, mesh->cells);
     else
         add_edges(list, "mesh.cells", mesh);
+    if (mesh->split)
+        add_edges(list, "mesh.edges", mesh);
+    else if (mesh->weights)
+        add_edge_weights(list, mesh);
     for (size_t i = 0; i < hierarchy->depth; i++) {
         add(list, TK_LAYER("hierarchy", i, "clusters"), TK_INT32, hierarchy->graphs[i]->node_count, 1,
             hierarchy->clusters[i]);
-        add_edges(list, TK_LAYER("hierarchy", i + 1, "edges"), hierarchy->graphs[i + 1]);
+        if (mesh->has_points)
+            add_edges(list, TK_LAYER("hierarchy", i + 1, "edges"), hierarchy->graphs[i + 1]);
     }
 }
 
@@ -131,19 +157,58 @@ static tkgcn_status read_graph(const tk_archive *archive, const char *name, cons
                 : tkgcn_graph_create_from_edges)(points, length, cells->data, tk_array_length(cells), graph);
 }
 
-/* The coarse edges are stored too, so that a change in how they are chosen cannot alter a saved model. */
+/* `nodes` is mesh.points or mesh.degrees. */
+static tkgcn_status read_weighted_graph(const tk_archive *archive, const tk_array *nodes, tkgcn_graph **graph)
+{
+    const tk_array *edges = NULL, *weights = NULL;
+    TK_TRY(find(archive, "mesh.cells", TK_INT32, 2, &edges));
+    TK_TRY(find(archive, "mesh.weights", TK_FLOAT64, 2, &weights));
+    TK_SCOPED_ARENA(arena);
+    const int32_t *ends = edges->data;
+    size_t length = tk_array_length(edges);
+    int32_t *both_ways = tk_arena_allocate(&arena, length, 2 * sizeof *both_ways);
+    if (!both_ways)
+        return TKGCN_ERROR_MEMORY;
+    for (size_t i = 0; i < length; i++)
+        both_ways[2 * i] = ends[i], both_ways[2 * i + 1] = ends[i ^ 1];
+    bool placed = nodes->element == TK_FLOAT64;
+    return tkgcn_graph_create_from_weighted_edges(nodes->shape[0], placed ? nodes->data : NULL,
+                                                  placed ? tk_array_length(nodes) : 0, both_ways, 2 * length,
+                                                  weights->data, tk_array_length(weights), graph);
+}
+
+static tkgcn_status read_mesh(const tk_archive *archive, tkgcn_graph **graph)
+{
+    const tk_array *nodes = NULL, *cells = NULL, *edges = NULL;
+    bool placed = !tk_archive_array(archive, "mesh.degrees");
+    TK_TRY(placed ? find(archive, "mesh.points", TK_FLOAT64, 3, &nodes)
+                  : find(archive, "mesh.degrees", TK_INT32, 1, &nodes));
+    if (!placed || tk_archive_array(archive, "mesh.weights"))
+        return read_weighted_graph(archive, nodes, graph);
+    if (!tk_archive_array(archive, "mesh.edges"))
+        return read_graph(archive, "mesh.cells", nodes->data, tk_array_length(nodes), graph);
+    TK_TRY(find(archive, "mesh.cells", TK_INT32, 0, &cells));
+    TK_TRY(find(archive, "mesh.edges", TK_INT32, 2, &edges));
+    return tkgcn_graph_create_from_split_cells(nodes->data, tk_array_length(nodes), cells->data,
+                                               tk_array_length(cells), cells->shape[1], edges->data,
+                                               tk_array_length(edges), graph);
+}
+
+/* The coarse edges are stored too, so that a change in how they are chosen cannot alter a saved model.
+ * Without coordinates there is no choice. */
 static tkgcn_status read_hierarchy(const tk_archive *archive, tk_hierarchy *hierarchy)
 {
     const tk_array *array = NULL;
     tkgcn_graph *graph = NULL;
-    TK_TRY(find(archive, "mesh.points", TK_FLOAT64, 3, &array));
-    TK_TRY(read_graph(archive, "mesh.cells", array->data, tk_array_length(array), &graph));
+    TK_TRY(read_mesh(archive, &graph));
     tk_hierarchy_start(hierarchy, graph);
     tkgcn_graph_release(graph);
     for (size_t i = 0; tk_archive_array(archive, TK_LAYER("hierarchy", i, "clusters")); i++) {
         TK_TRY(find(archive, TK_LAYER("hierarchy", i, "clusters"), TK_INT32, 1, &array));
         TK_TRY(tk_hierarchy_coarsen(hierarchy, array->data, tk_array_length(array), 0));
         tkgcn_graph *contracted = hierarchy->graphs[i + 1];
+        if (!contracted->has_points)
+            continue;
         TK_TRY(read_graph(archive, TK_LAYER("hierarchy", i + 1, "edges"), contracted->points,
                           3 * contracted->node_count, &graph));
         tkgcn_graph_release(contracted);

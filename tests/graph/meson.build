@@ -3,4 +3,5 @@ unit_tests += {
   'graph-hierarchy': files('test_hierarchy.c'),
   'graph-spline': files('test_spline.c'),
   'graph-ventricles': files('test_ventricles.c'),
+  'graph-weights': files('test_weights.c'),
 }

@@ -83,6 +83,20 @@ static void tetrahedra_and_nearest_neighbours_come_back(void **state)
     check_round_trip(graph, "");
 }
 
+static void networks_and_split_cells_come_back(void **state)
+{
+    (void)state;
+    const int32_t edges[] = {0, 1, 1, 0, 1, 2, 2, 3, 3, 0, 4, 2}, cells[] = {0, 1, 2, 0, 2, 3};
+    const double weights[] = {1, 0.25, 3, 0, 2, 7};
+    tkgcn_graph *graph = NULL;
+    assert_ok(tkgcn_graph_create_from_weighted_edges(6, NULL, 0, edges, 12, weights, 6, &graph));
+    check_round_trip(graph, "");
+    assert_ok(tkgcn_graph_create_from_weighted_edges(6, random_points(6), 18, edges, 12, weights, 6, &graph));
+    check_round_trip(graph, "");
+    assert_ok(tkgcn_graph_create_from_split_cells(random_points(5), 15, cells, 6, 3, edges, 12, &graph));
+    check_round_trip(graph, "");
+}
+
 static void edge_lists_and_isolated_nodes_come_back(void **state)
 {
     (void)state;
@@ -175,6 +189,7 @@ int main(void)
         cmocka_unit_test(triangles_come_back_with_any_settings),
         cmocka_unit_test(the_callers_clusters_come_back),
         cmocka_unit_test(tetrahedra_and_nearest_neighbours_come_back),
+        cmocka_unit_test(networks_and_split_cells_come_back),
         cmocka_unit_test(edge_lists_and_isolated_nodes_come_back),
         cmocka_unit_test(an_untrained_model_comes_back_untrained),
         cmocka_unit_test(a_cut_or_altered_file_is_refused),

@@ -35,7 +35,10 @@ float *wave_frames(const tkgcn_graph *graph, size_t frame_count)
 {
     const size_t nodes = tkgcn_graph_node_count(graph);
     double *points = guarded_memory(nodes * 3 * sizeof *points);
-    assert_ok(tkgcn_graph_get_points(graph, points, nodes * 3));
+    for (size_t node = 0; node < nodes; node++)
+        points[3 * node] = (double)node;
+    if (tkgcn_graph_has_points(graph))
+        assert_ok(tkgcn_graph_get_points(graph, points, nodes * 3));
     float *frames = guarded_memory(frame_count * nodes * CHANNELS * sizeof *frames), *next = frames;
     for (size_t frame = 0; frame < frame_count; frame++)
         for (size_t node = 0; node < nodes; node++) {
