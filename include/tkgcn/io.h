@@ -12,13 +12,23 @@ extern "C" {
 
 /** What a file holds. */
 typedef enum tkgcn_file_kind {
-    TKGCN_FILE_UNKNOWN = 0, /**< Nothing that this library reads. */
-    TKGCN_FILE_MESH = 1,    /**< A mesh: `.pts` or `.fac`. */
-    TKGCN_FILE_SERIES = 2   /**< A series of frames: `.npy`. */
+    TKGCN_FILE_UNKNOWN = 0, /**< Nothing that this library knows. */
+    TKGCN_FILE_MESH = 1,    /**< A mesh or a network. */
+    TKGCN_FILE_SERIES = 2,  /**< A series of frames. */
+    TKGCN_FILE_NODES = 3    /**< A set of nodes: `.vtx`. */
 } tkgcn_file_kind;
 
-/** @return What the name of the file at @p path says that it holds. The file is not opened. */
+/** @return What the name of the file at @p path says that it holds, even if its format must be converted
+ *  first. Only a CSV file is opened: it counts as a mesh if it looks like an edge list or adjacency matrix.
+ */
 TKGCN_API tkgcn_file_kind tkgcn_file_kind_of(const char *path);
+
+/** Whether the first row of numbers in a CSV series names the columns. A row of words always does. */
+typedef enum tkgcn_csv_header {
+    TKGCN_CSV_HEADER_AUTO = 0, /**< It does if it looks like identifiers; a notice then says so. */
+    TKGCN_CSV_HEADER_YES = 1,  /**< It does. */
+    TKGCN_CSV_HEADER_NO = 2    /**< It is the first frame. */
+} tkgcn_csv_header;
 
 /** The nodes and cells of a mesh file, in the file's order and units. It may be shared between threads. */
 typedef struct tkgcn_mesh tkgcn_mesh;
@@ -26,19 +36,42 @@ typedef struct tkgcn_mesh tkgcn_mesh;
 /** Reads a mesh. Where a format takes several files, @p path names any one of them. */
 TKGCN_API tkgcn_status tkgcn_mesh_read(const char *path, tkgcn_mesh **mesh);
 
+/** Reads a network from CSV, with the places of its nodes.
+ *  @param coordinates  A CSV file with a row for each node. With NULL, this is tkgcn_mesh_read(). */
+TKGCN_API tkgcn_status tkgcn_mesh_read_with_coordinates(const char *path, const char *coordinates,
+                                                        tkgcn_mesh **mesh);
+
+/** Creates a mesh from the cells of a graph, or else from its edges, to write it or to find its surface. */
+TKGCN_API tkgcn_status tkgcn_mesh_create_from_graph(const tkgcn_graph *graph, tkgcn_mesh **mesh);
+
 /** Frees a mesh. NULL is allowed. */
 TKGCN_API void tkgcn_mesh_release(tkgcn_mesh *mesh);
 
-/** Creates the graph of a mesh, which does not depend on the mesh afterwards. */
+/** Creates the graph of a mesh, which does not depend on the mesh afterwards. Its edges are those of all
+ *  cells, without diagonals. Its cells are the solids, split into tetrahedra, or if there are none, the
+ * faces, split into triangles. */
 TKGCN_API tkgcn_status tkgcn_mesh_create_graph(const tkgcn_mesh *mesh, tkgcn_graph **graph);
 
 /** @param length  Receives the number of values. May be NULL.
- *  @return The coordinates, `[node][3]`, valid until the mesh is released. */
+ *  @return The coordinates, `[node][3]`, valid until the mesh is released; NULL if there are none. */
 TKGCN_API const double *tkgcn_mesh_points(const tkgcn_mesh *mesh, size_t *length);
 
 /** @param length  Receives the number of values. May be NULL.
- *  @return The nodes of the triangles, `[triangle][3]`, counted from 0, valid until the mesh is released. */
+ *  @return The surface, `[triangle][3]`: the faces, and the boundary of the solids, which is wound
+ *          anticlockwise as seen from outside. Nodes count from 0. Valid until the mesh is released. */
 TKGCN_API const int32_t *tkgcn_mesh_triangles(const tkgcn_mesh *mesh, size_t *length);
+
+/** @param length  Receives the number of values. May be NULL.
+ *  @return The fibre of each cell of the mesh's graph, `[cell][3]`, for a simulator; NULL if there are none.
+ */
+TKGCN_API const double *tkgcn_mesh_fibres(const tkgcn_mesh *mesh, size_t *length);
+
+/** @param length  Receives the number of values. May be NULL.
+ *  @return The region of each cell of the mesh's graph, for a simulator; NULL if there are none. */
+TKGCN_API const int32_t *tkgcn_mesh_regions(const tkgcn_mesh *mesh, size_t *length);
+
+/** @return Notice number @p index, from 0, about what the reader had to assume; NULL past the last one. */
+TKGCN_API const char *tkgcn_mesh_notice(const tkgcn_mesh *mesh, size_t index);
 
 /** @return The path of file number @p index, from 0, of those that were read; NULL past the last one. */
 TKGCN_API const char *tkgcn_mesh_file(const tkgcn_mesh *mesh, size_t index);
@@ -46,8 +79,14 @@ TKGCN_API const char *tkgcn_mesh_file(const tkgcn_mesh *mesh, size_t index);
 /** An open file of frames, `[frame][node]` or `[frame][node][channel]`. It may be shared between threads. */
 typedef struct tkgcn_series tkgcn_series;
 
-/** Opens a series and checks that the file holds all that its header promises. No frame is read yet. */
+/** Opens a series and checks that the file holds all that its header promises. CSV is read at once;
+ *  other formats are read as frames are asked for. */
 TKGCN_API tkgcn_status tkgcn_series_open(const char *path, tkgcn_series **series);
+
+/** Like tkgcn_series_open(), with the choices that some formats need. The others ignore them.
+ *  @param field  The name of a point field of VTK files. NULL takes the only one, or the active scalars. */
+TKGCN_API tkgcn_status tkgcn_series_open_with(const char *path, const char *field, tkgcn_csv_header header,
+                                              tkgcn_series **series);
 
 /** Closes a series. NULL is allowed. */
 TKGCN_API void tkgcn_series_release(tkgcn_series *series);
@@ -64,8 +103,26 @@ TKGCN_API size_t tkgcn_series_channel_count(const tkgcn_series *series);
 /** @return The number of axes: 3 with a channel axis, 2 without. */
 TKGCN_API size_t tkgcn_series_rank(const tkgcn_series *series);
 
-/** Reads as many frames as @p frames holds, from frame @p first on, and rounds them to float. NaN and
- *  infinity pass through, and a value past the range of float becomes infinite.
+/** @return The time from one frame to the next; 0 if the file gives none, or if its frames are uneven. */
+TKGCN_API double tkgcn_series_time_step(const tkgcn_series *series);
+
+/** @return The time of the first frame; 0 if the file gives none. Dates count in seconds from 1970. */
+TKGCN_API double tkgcn_series_start_time(const tkgcn_series *series);
+
+/** @return The unit of time, such as "ms"; empty if the file gives none. */
+TKGCN_API const char *tkgcn_series_time_unit(const tkgcn_series *series);
+
+/** @return The unit of the values, such as "mV"; empty if the file gives none. */
+TKGCN_API const char *tkgcn_series_unit(const tkgcn_series *series);
+
+/** @return The name of the point field of VTK files; empty for other formats. */
+TKGCN_API const char *tkgcn_series_field(const tkgcn_series *series);
+
+/** @return Notice number @p index, from 0, about what the reader had to assume; NULL past the last one. */
+TKGCN_API const char *tkgcn_series_notice(const tkgcn_series *series, size_t index);
+
+/** Reads as many frames as @p frames holds, from frame @p first on, and rounds them to float. An empty
+ *  cell is NaN. NaN and infinity pass through, and a value past the range of float becomes infinite.
  *  @param length  The number of values in @p frames: one or more whole frames. */
 TKGCN_API tkgcn_status tkgcn_series_read(const tkgcn_series *series, size_t first, float *frames,
                                          size_t length);

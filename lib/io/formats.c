@@ -2,15 +2,18 @@
 #include "io/formats.h"
 
 #include "base/failure.h"
+#include "base/float_state.h"
 #include "base/number.h"
 
 #include <string.h>
 #include <strings.h>
 
 static const tk_file_format formats[] = {
-    {".pts", .read_mesh = tk_pts_fac_read},
-    {".fac", .read_mesh = tk_pts_fac_read},
-    {".npy", .open_series = tk_npy_open, .read_frames = tk_binary_read_frames, .write_series = tk_npy_write},
+    {".pts", TKGCN_FILE_MESH, .read_mesh = tk_pts_fac_read},
+    {".fac", TKGCN_FILE_MESH, .read_mesh = tk_pts_fac_read},
+    {".npy", TKGCN_FILE_SERIES, .open_series = tk_npy_open, .read_frames = tk_binary_read_frames,
+     .write_series = tk_npy_write},
+    {".csv", .read_mesh = tk_csv_read_mesh, .open_series = tk_csv_open, .read_frames = tk_csv_read_frames},
 };
 
 static bool serves(const tk_file_format *format, tk_file_use use)
@@ -47,7 +50,10 @@ tkgcn_status tk_file_format_find(const char *path, tk_file_use use, const tk_fil
 
 tkgcn_file_kind tkgcn_file_kind_of(const char *path)
 {
-    if (find(path, TK_READ_MESH))
-        return TKGCN_FILE_MESH;
-    return find(path, TK_READ_SERIES) ? TKGCN_FILE_SERIES : TKGCN_FILE_UNKNOWN;
+    TK_FLOAT_SCOPE;
+    const tk_file_format *format =
+        find(path, TK_READ_MESH) ? find(path, TK_READ_MESH) : find(path, TK_READ_SERIES);
+    if (format && format->kind == TKGCN_FILE_UNKNOWN)
+        return tk_csv_looks_like_network(path) ? TKGCN_FILE_MESH : TKGCN_FILE_SERIES;
+    return format ? format->kind : TKGCN_FILE_UNKNOWN;
 }

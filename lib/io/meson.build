@@ -1,7 +1,25 @@
+io_deps = [cc.find_library('csv', has_headers: 'csv.h')]
+
 # The tests link this archive beside the core's.
 io_core = static_library(
   'tkgcn-io-core',
-  files('binary.c', 'formats.c', 'mesh.c', 'npy.c', 'pts_fac.c', 'rows.c', 'series.c'),
+  files(
+    'binary.c',
+    'boundary.c',
+    'cells.c',
+    'csv_network.c',
+    'csv_series.c',
+    'formats.c',
+    'list.c',
+    'mesh.c',
+    'npy.c',
+    'pts_fac.c',
+    'rows.c',
+    'series.c',
+    'table.c',
+    'text.c',
+  ),
+  dependencies: io_deps,
   include_directories: private_includes,
   gnu_symbol_visibility: 'hidden',
   pic: true,
@@ -10,7 +28,7 @@ io_core = static_library(
 libtkgcn_io = library(
   'tkgcn-io',
   objects: [io_core.extract_all_objects(recursive: true), support.extract_all_objects(recursive: true)],
-  dependencies: [tkgcn_dep, math_dep],
+  dependencies: [tkgcn_dep, io_deps, math_dep],
   link_args: library_link_args,
   link_depends: version_script,
   install_rpath: '$ORIGIN',

@@ -37,11 +37,6 @@ static bool starts_with(const char *text, const char *prefix)
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
-static bool is_digit(char letter)
-{
-    return letter >= '0' && letter <= '9';
-}
-
 /* Such as '<f4': the byte order, the kind and the size. */
 static tkgcn_status parse_type(const char *text, tk_binary_layout *layout)
 {
@@ -53,7 +48,7 @@ static tkgcn_status parse_type(const char *text, tk_binary_layout *layout)
     char *end = NULL;
     layout->big_endian = *name == '>';
     layout->kind = *kind == 'f' ? TK_FLOATING : (*kind == 'i' ? TK_SIGNED : TK_UNSIGNED);
-    if (strspn(kind, "fiub") == 1 && is_digit(kind[1]))
+    if (strspn(kind, "fiub") == 1 && tk_is_digit(kind[1]))
         layout->size = strtoul(kind + 1, &end, 10);
     if (!end || *end != *text || !tk_binary_is_readable(layout))
         return TK_FAIL(TKGCN_ERROR_FORMAT,
@@ -66,7 +61,7 @@ static tkgcn_status parse_shape(const char *text, tkgcn_series *series)
 {
     bool empty = false;
     const char *at = *text == '(' ? skip_spaces(text + 1) : "";
-    for (; is_digit(*at); series->rank++) {
+    for (; tk_is_digit(*at); series->rank++) {
         char *end = NULL;
         size_t length = strtoul(at, &end, 10);
         if (series->rank < TK_COUNT(series->shape))

@@ -16,13 +16,13 @@ typedef tkgcn_status row_reader(const tk_rows *rows, const double numbers[3], tk
 static tkgcn_status add_point(const tk_rows *rows, const double numbers[3], tkgcn_mesh *mesh)
 {
     (void)rows;
-    memcpy(mesh->points + 3 * mesh->node_count++, numbers, 3 * sizeof *numbers);
+    tk_mesh_add_point(mesh, numbers);
     return TKGCN_OK;
 }
 
 static tkgcn_status add_triangle(const tk_rows *rows, const double numbers[3], tkgcn_mesh *mesh)
 {
-    int32_t *triangle = mesh->triangles + 3 * mesh->triangle_count++;
+    int32_t triangle[3];
     for (size_t corner = 0; corner < 3; corner++) {
         double node = numbers[corner];
         if (node < 1 || node > (double)mesh->node_count || node != floor(node))
@@ -30,6 +30,7 @@ static tkgcn_status add_triangle(const tk_rows *rows, const double numbers[3], t
                            rows->fields[corner], mesh->files[0], mesh->node_count);
         triangle[corner] = (int32_t)node - 1;
     }
+    tk_mesh_add_cell(mesh, (tk_cell){TK_CELL_TRIANGLE, 3, triangle});
     return TKGCN_OK;
 }
 
@@ -79,26 +80,18 @@ static tkgcn_status read_rows(tk_rows *rows, const char *noun, row_reader *add, 
     return count > 0 ? TKGCN_OK : TK_FAIL(TKGCN_ERROR_FORMAT, "%s holds no %s", rows->path, noun);
 }
 
-/* A row takes at least the six bytes of "1 2 3\n", so blank lines cost no memory. */
-static void *allocate_rows(const tk_rows *rows, size_t number_size, tkgcn_mesh *mesh)
-{
-    return tk_arena_allocate(&mesh->arena, tk_min(rows->most_rows, rows->size / 6 + 1), 3 * number_size);
-}
-
 static tkgcn_status read_points(tkgcn_mesh *mesh)
 {
     TK_SCOPED_ROWS(rows);
     TK_TRY(tk_rows_open(mesh->files[0], &rows));
-    mesh->points = allocate_rows(&rows, sizeof *mesh->points, mesh);
-    return mesh->points ? read_rows(&rows, "points", add_point, mesh) : TKGCN_ERROR_MEMORY;
+    return read_rows(&rows, "points", add_point, mesh);
 }
 
 static tkgcn_status read_triangles(tkgcn_mesh *mesh)
 {
     TK_SCOPED_ROWS(rows);
     TK_TRY(tk_rows_open(mesh->files[1], &rows));
-    mesh->triangles = allocate_rows(&rows, sizeof *mesh->triangles, mesh);
-    return mesh->triangles ? read_rows(&rows, "triangles", add_triangle, mesh) : TKGCN_ERROR_MEMORY;
+    return read_rows(&rows, "triangles", add_triangle, mesh);
 }
 
 /* `path` itself if it has this extension; else its neighbour that has, in small letters or in capitals. */

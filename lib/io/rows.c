@@ -2,13 +2,9 @@
 #include "io/rows.h"
 
 #include "base/failure.h"
-#include "base/file.h"
-#include "base/memory.h"
+#include "io/text.h"
 
 #include <string.h>
-
-static const size_t most_bytes = (size_t)4 << 30;
-static const char byte_order_mark[] = "\xEF\xBB\xBF";
 
 /* Lines end in LF, CR LF or CR. */
 static bool ends_line(const char *at)
@@ -19,18 +15,7 @@ static bool ends_line(const char *at)
 tkgcn_status tk_rows_open(const char *path, tk_rows *rows)
 {
     *rows = (tk_rows){.path = path};
-    TK_TRY(tk_file_read(path, most_bytes, &rows->contents, &rows->size));
-    if (strlen(rows->contents) != rows->size)
-        return TK_FAIL(TKGCN_ERROR_FORMAT,
-                       "%s holds null bytes, so it is binary or UTF-16; save it as UTF-8 text", path);
-    rows->rest = rows->contents;
-    if (strncmp(rows->rest, byte_order_mark, strlen(byte_order_mark)) == 0)
-        rows->rest += strlen(byte_order_mark);
-    size_t line_count = 1;
-    for (size_t at = 0; at < rows->size; at++)
-        line_count += ends_line(rows->contents + at);
-    rows->most_rows = line_count;
-    return TKGCN_OK;
+    return tk_read_text(path, &rows->contents, &rows->rest);
 }
 
 void tk_rows_close(tk_rows *rows)

@@ -10,8 +10,6 @@ enum { TK_MOST_FIELDS = 16 };
 typedef struct {
     const char *path;
     char *contents, *rest;
-    size_t size;
-    size_t most_rows; /* no fewer than the file holds */
 
     /* The current row. */
     size_t line, field_count; /* fields past TK_MOST_FIELDS are counted but not kept */

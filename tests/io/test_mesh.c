@@ -1,17 +1,7 @@
 /* Meshes in .pts and .fac files. */
-#include "support/check.h"
-
-#include "base/memory.h"
-
-#include <string.h>
-#include <tkgcn/io.h>
+#include "files.h"
 
 static const char points[] = "0 0 0\n1.5 0 0\n0 -2 0\n1 1 25\n", triangles[] = "1 2 3\n2 4 3\n";
-
-static const char *write_text(const char *name, const char *text)
-{
-    return scratch_file(name, text, strlen(text));
-}
 
 static const char *write_pair(const char *pts, const char *fac)
 {
@@ -109,18 +99,6 @@ static void a_missing_or_foreign_file_is_named(void **state)
     assert_int_equal(tkgcn_file_kind_of("a.FAC"), TKGCN_FILE_MESH);
     assert_int_equal(tkgcn_file_kind_of("a.npy"), TKGCN_FILE_SERIES);
     assert_int_equal(tkgcn_file_kind_of("a.npy/model"), TKGCN_FILE_UNKNOWN);
-}
-
-static void assert_graph(const char *path, size_t node_count, size_t edge_count)
-{
-    tkgcn_mesh *mesh = NULL;
-    tkgcn_graph *graph = NULL;
-    assert_ok(tkgcn_mesh_read(path, &mesh));
-    assert_ok(tkgcn_mesh_create_graph(mesh, &graph));
-    tkgcn_mesh_release(mesh);
-    assert_int_equal(tkgcn_graph_node_count(graph), node_count);
-    assert_int_equal(tkgcn_graph_edge_count(graph), edge_count);
-    tkgcn_graph_release(graph);
 }
 
 static void a_mesh_makes_a_graph(void **state)
