@@ -22,6 +22,10 @@ static const struct {
     [OPTION_MESH] = {"mesh", "MESH"},
     [OPTION_INIT] = {"init", "MODEL"},
     [OPTION_SERIES] = {"series", "SERIES"},
+    [OPTION_INPUTS] = {"inputs", "INPUTS"},
+    [OPTION_PARAMETERS] = {"parameters", "A,B,..."},
+    [OPTION_MASK] = {"mask", "MASK"},
+    [OPTION_OBSERVATIONS] = {"observations", "FILE"},
     [OPTION_FORECAST] = {"forecast", "FILE"},
     [OPTION_FRAMES] = {"frames", "A:B"},
     [OPTION_HORIZON] = {"horizon", "H"},
@@ -42,6 +46,8 @@ static const struct {
     [OPTION_BY_STEP] = {"by-step", NULL},
     [OPTION_JSON] = {"json", NULL},
     [OPTION_OUT] = {"out", "FILE"},
+    [OPTION_OUT_STATE] = {"out-state", "FILE"},
+    [OPTION_OUT_STIMULUS] = {"out-stimulus", "FILE"},
     [OPTION_HELP] = {"help", NULL},
 };
 
@@ -51,6 +57,7 @@ const char mesh_help[] = "a mesh file, or 'builtin' for the generated ventricles
            seed_help[] = "the random seed; the same as --set seed=N",
            set_help[] = "set one key, over all other settings; may be repeated",
            threads_help[] = "how many threads to use (default: OMP_NUM_THREADS, or every core)",
+           observations_help[] = "a series that corrects the forecast in mid-run; NaN is unobserved",
            json_help[] = "print the result as JSON";
 
 const char *option_name(option_id id)
@@ -111,6 +118,22 @@ static outcome parse_frames(const char *text, frame_range *frames)
     return SUCCESS;
 }
 
+size_t parse_numbers(const char *text, float *values)
+{
+    for (size_t count = 0;; text++) {
+        char *end = NULL;
+        const float value = strtof(text, &end);
+        if (end == text || !isfinite(value))
+            return 0;
+        if (values)
+            values[count] = value;
+        count++;
+        text = end + strspn(end, " ");
+        if (*text != ',')
+            return *text ? 0 : count;
+    }
+}
+
 static outcome parse_values(arguments *given)
 {
     TRY(parse_count(given, OPTION_HORIZON, 1, INT32_MAX, &given->horizon));
@@ -140,15 +163,34 @@ static outcome take_operand(const command *chosen, const char *word, arguments *
     return SUCCESS;
 }
 
-static outcome take_option(int id, const char *value, arguments *given)
+/* Where an option that belongs to one series goes, or NULL for any other option. */
+static const char **place_in_run(const command *chosen, int id, arguments *given)
+{
+    if (id == OPTION_SERIES && (given->run_count == 0 || chosen->takes_several_series))
+        given->run_count++;
+    run_options *run = given->runs + (given->run_count ? given->run_count - 1 : 0);
+    const char **places[OPTION_COUNT] = {[OPTION_SERIES] = &run->series,
+                                         [OPTION_INPUTS] = &run->inputs,
+                                         [OPTION_PARAMETERS] = &run->parameters,
+                                         [OPTION_MASK] = &run->mask};
+    return places[id];
+}
+
+static outcome take_option(const command *chosen, int id, const char *value, arguments *given)
 {
     if (options[id].value && (!value || !*value || strncmp(value, "--", 2) == 0))
         return FAIL(MISUSE, "--%s needs a value: --%s %s", options[id].name, options[id].name,
                     options[id].value);
+    if (id == OPTION_PARAMETERS && parse_numbers(value, NULL) == 0)
+        return FAIL(MISUSE, "--parameters must be numbers between commas, as in 1.5,2, but is '%s'", value);
+    const char **place = place_in_run(chosen, id, given), *before = place ? *place : given->text[id];
     if (id == OPTION_SET)
         given->assignments[given->assignment_count++] = value;
-    else if (options[id].value && given->text[id])
-        return FAIL(MISUSE, "--%s is given twice: '%s' and '%s'", options[id].name, given->text[id], value);
+    else if (options[id].value && before)
+        return FAIL(MISUSE, "--%s is given twice: '%s' and '%s'%s", options[id].name, before, value,
+                    place && chosen->takes_several_series ? "; put each after its own --series" : "");
+    if (place)
+        *place = value;
     given->text[id] = value ? value : "";
     return SUCCESS;
 }
@@ -164,13 +206,13 @@ static outcome take_words(const command *chosen, int count, char **words, argume
         if (code == OPERAND_CODE)
             TRY(take_operand(chosen, optarg, given));
         else if (code == 'h')
-            TRY(take_option(OPTION_HELP, NULL, given));
+            TRY(take_option(chosen, OPTION_HELP, NULL, given));
         else if (code == ':')
-            TRY(take_option(optopt - FIRST_OPTION_CODE, NULL, given));
+            TRY(take_option(chosen, optopt - FIRST_OPTION_CODE, NULL, given));
         else if (code == '?')
             return FAIL(MISUSE, "%s has no option '%s'", chosen->name, words[at]);
         else
-            TRY(take_option(code - FIRST_OPTION_CODE, optarg, given));
+            TRY(take_option(chosen, code - FIRST_OPTION_CODE, optarg, given));
     for (int at = optind; at < count; at++)
         TRY(take_operand(chosen, words[at], given));
     return SUCCESS;
@@ -179,9 +221,10 @@ static outcome take_words(const command *chosen, int count, char **words, argume
 outcome parse_arguments(const command *chosen, int count, char **words, arguments *given)
 {
     *given = (arguments){.assignments = calloc((size_t)count, sizeof *given->assignments),
+                         .runs = calloc((size_t)count, sizeof *given->runs),
                          .checkpoint_seconds = USUAL_CHECKPOINT_SECONDS,
                          .time_step = 1};
-    if (!given->assignments)
+    if (!given->assignments || !given->runs)
         return FAIL(FAILURE, "out of memory");
     TRY(take_words(chosen, count, words, given));
     if (given->text[OPTION_HELP])
@@ -192,4 +235,10 @@ outcome parse_arguments(const command *chosen, int count, char **words, argument
         if (chosen->options[id].required && !given->text[id])
             return FAIL(MISUSE, "%s needs --%s %s", chosen->name, options[id].name, options[id].value);
     return parse_values(given);
+}
+
+void arguments_free(arguments *given)
+{
+    free(given->assignments);
+    free(given->runs);
 }

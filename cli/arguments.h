@@ -10,6 +10,10 @@ typedef enum {
     OPTION_MESH,
     OPTION_INIT,
     OPTION_SERIES,
+    OPTION_INPUTS,
+    OPTION_PARAMETERS,
+    OPTION_MASK,
+    OPTION_OBSERVATIONS,
     OPTION_FORECAST,
     OPTION_FRAMES,
     OPTION_HORIZON,
@@ -30,6 +34,8 @@ typedef enum {
     OPTION_BY_STEP,
     OPTION_JSON,
     OPTION_OUT,
+    OPTION_OUT_STATE, /* every option from --out to --help names a file to write */
+    OPTION_OUT_STIMULUS,
     OPTION_HELP,
     OPTION_COUNT,
 } option_id;
@@ -42,11 +48,18 @@ typedef struct {
 /* The count that the word "all" stands for. */
 #define ALL SIZE_MAX
 
+/* One --series, and the options that follow it. */
+typedef struct {
+    const char *series, *inputs, *parameters, *mask;
+} run_options;
+
 typedef struct {
     const char *operand;
     const char *text[OPTION_COUNT]; /* NULL if it was not given, empty for a flag */
     const char **assignments;       /* every --set, in order */
     size_t assignment_count;
+    run_options *runs; /* in order; there is room for the first even without --series */
+    size_t run_count;
 
     /* The numeric options; 0 where not given, but for the last two, which have defaults. */
     frame_range frames;
@@ -62,7 +75,7 @@ typedef struct {
     const char *usage;   /* what follows "tkgcn " */
     const char *details; /* for --help */
     const char *operand; /* its name, or NULL if there is none */
-    bool operand_is_optional;
+    bool operand_is_optional, takes_several_series;
     struct {
         const char *help; /* NULL if the command does not take this option */
         bool required;
@@ -75,10 +88,21 @@ extern const command simulate_command, train_command, forecast_command, evaluate
 
 /* The help of the options that mean the same to every command. */
 extern const char mesh_help[], checked_dt_help[], preset_help[], set_help[], seed_help[], threads_help[],
-    json_help[];
+    json_help[], observations_help[];
 
-/* `words[0]` is the command's name. The caller frees `given->assignments`, also after a failure. */
+/* What goes with a series, for a command's table. */
+#define RECORDING_OPTIONS                                                                                    \
+    [OPTION_INPUTS] = {.help = "known inputs; row t acts between frames t-1 and t"},                         \
+    [OPTION_PARAMETERS] = {.help = "the constants of the run, such as 1.5,2"},                               \
+    [OPTION_MASK] = {.help = "a series that is 0 where values are missing, as NaN marks too"}
+
+/* `words[0]` is the command's name. The caller frees the arguments, also after a failure. */
 outcome parse_arguments(const command *chosen, int count, char **words, arguments *given);
+void arguments_free(arguments *given);
+
+/* Reads finite numbers between commas into `values`, if that is not NULL. Returns how many, or 0 if `text` is
+ * anything else. */
+size_t parse_numbers(const char *text, float *values);
 
 const char *option_name(option_id id);
 void print_command_help(const command *chosen);

@@ -15,6 +15,7 @@ enum { MOST_PRESETS = 64 };
 typedef struct entry {
     char name[NAME_SIZE];
     tkgcn_config *config;
+    bool is_baseline; /* it stands beside driven models without their inputs, which it cannot use */
     char *codec_settings;
     struct entry *codec_owner; /* the first of several with the same codec, or NULL */
     tkgcn_model *codec;        /* trained, in the owner */
@@ -50,6 +51,9 @@ static outcome add_entry(session *work, lineup *presets, const char *name, size_
     if (tkgcn_config_set(added->config, "preset", added->name) != TKGCN_OK)
         return FAIL(MISUSE, "%s", tkgcn_error_message());
     CHECK(tkgcn_config_get(added->config, "preset", added->name, NAME_SIZE, NULL));
+    added->is_baseline = strcmp(added->name, "persistence") == 0 || strcmp(added->name, "replay") == 0;
+    if (added->is_baseline)
+        CHECK(tkgcn_config_set_number(added->config, "period", 0));
     TRY(load_config_text(work, added->config, NULL));
     added->codec_settings = work->text;
     work->text = NULL;
@@ -88,7 +92,7 @@ static int32_t report_step(void *user, const char *stage, int64_t step, int64_t 
 /* The owner's codec under a stepper that learns nothing, so that no preset inherits another's stepper. */
 static tkgcn_status train_codec(session *work, entry *owner)
 {
-    static const char idle[] = "stepper.kind: replay\nreplay.period: 1\nregression.kind: none\n";
+    static const char idle[] = "stepper.kind: replay\nreplay.period: 1\nregression.kind: none\nperiod: 0\n";
     const double start = seconds_now();
     tkgcn_config_release(work->config);
     PASS(tkgcn_config_clone(owner->config, &work->config));
@@ -96,7 +100,7 @@ static tkgcn_status train_codec(session *work, entry *owner)
     tkgcn_model_release(owner->codec);
     PASS(tkgcn_model_create(work->context, work->graph, work->scores.test.channel_count, work->config,
                             &owner->codec));
-    PASS(tkgcn_model_fit(owner->codec, work->dataset, report_step, NULL));
+    PASS(tkgcn_model_fit(owner->codec, work->undriven_dataset, report_step, NULL));
     owner->codec_seconds = seconds_now() - start;
     return TKGCN_OK;
 }
@@ -117,7 +121,8 @@ static tkgcn_status try_preset(session *work, entry *preset, method *result)
         PASS(tkgcn_model_create(work->context, work->graph, work->scores.test.channel_count, preset->config,
                                 &work->model));
     }
-    PASS(tkgcn_model_fit(work->model, work->dataset, report_step, NULL));
+    PASS(tkgcn_model_fit(work->model, preset->is_baseline ? work->undriven_dataset : work->dataset,
+                         report_step, NULL));
     result->training_seconds = result->shared_seconds + seconds_now() - start;
     return score_model(&work->scores.test, work->model, result);
 }
@@ -198,7 +203,8 @@ static outcome run_lineup(session *work, const arguments *given, lineup *presets
                     0));
     TRY(trial_load(&result->test, work->series, given, given->horizon, given->time_step));
     TRY(evaluation_reserve(result, presets->count));
-    CHECK(create_training_set(&result->test, &work->dataset));
+    CHECK(create_training_set(&result->test, true, &work->dataset));
+    CHECK(create_training_set(&result->test, false, &work->undriven_dataset));
     for (size_t i = 0; i < presets->count; i++) {
         method *row = result->methods + i;
         memcpy(row->name, presets->entries[i].name, NAME_SIZE);

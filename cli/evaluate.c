@@ -17,8 +17,9 @@ static const char *const method_names[METHOD_COUNT] = {"forecast", "persistence"
 static outcome load_for_model(session *work, const arguments *given)
 {
     TRY(load_model_and_series(work, given));
-    return trial_load(&work->scores.test, work->series, given, given->horizon,
-                      tkgcn_model_time_step(work->model));
+    TRY(trial_load(&work->scores.test, work->series, given, given->horizon,
+                   tkgcn_model_time_step(work->model)));
+    return recording_check_model(&work->scores.test.record, given->text[OPTION_SERIES], work->model);
 }
 
 static outcome load_for_file(session *work, const arguments *given)
@@ -60,7 +61,7 @@ static outcome create_replay(session *work)
 
 static tkgcn_status score_replay(session *work)
 {
-    PASS(create_training_set(&work->scores.test, &work->dataset));
+    PASS(create_training_set(&work->scores.test, false, &work->dataset));
     PASS(tkgcn_model_fit(work->other_model, work->dataset, NULL, NULL));
     PASS(tkgcn_config_get_number(tkgcn_model_config(work->other_model), "replay.period",
                                  &work->scores.replay_period));

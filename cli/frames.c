@@ -56,29 +56,31 @@ outcome allocate_frames(size_t frame_count, size_t length, float **frames)
                    : FAIL(FAILURE, "out of memory for %zu frames of %zu values", frame_count, length);
 }
 
-static outcome read_checked(const tkgcn_series *series, const char *path, frame_range range, bool allows_gaps,
-                            float **frames)
+outcome read_unchecked_frames(const tkgcn_series *series, frame_range range, float **frames)
 {
     size_t length = frame_length(series), count = range.end - range.first;
     TRY(allocate_frames(count, length, frames));
     CHECK(tkgcn_series_read(series, range.first, *frames, count * length));
-    for (size_t i = 0; i < count * length; i++)
-        if (allows_gaps ? isinf((*frames)[i]) : !isfinite((*frames)[i]))
+    return SUCCESS;
+}
+
+outcome check_values(const tkgcn_series *series, const char *path, frame_range range, const float *frames,
+                     bool allows_gaps)
+{
+    const size_t length = frame_length(series);
+    for (size_t i = 0; i < (range.end - range.first) * length; i++)
+        if (allows_gaps ? isinf(frames[i]) : !isfinite(frames[i]))
             return FAIL(FAILURE, "%s: frame %zu, node %zu is %s", path, range.first + i / length,
                         i % length / tkgcn_series_channel_count(series),
-                        isnan((*frames)[i]) ? "NaN, not a finite number"
-                                            : "infinite, or too large for a 32-bit float");
+                        isnan(frames[i]) ? "NaN, not a finite number"
+                                         : "infinite, or too large for a 32-bit float");
     return SUCCESS;
 }
 
 outcome read_frames(const tkgcn_series *series, const char *path, frame_range range, float **frames)
 {
-    return read_checked(series, path, range, false, frames);
-}
-
-outcome read_frames_with_gaps(const tkgcn_series *series, const char *path, frame_range range, float **frames)
-{
-    return read_checked(series, path, range, true, frames);
+    TRY(read_unchecked_frames(series, range, frames));
+    return check_values(series, path, range, *frames, false);
 }
 
 outcome load_model_and_series(session *work, const arguments *given)

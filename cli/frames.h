@@ -17,9 +17,10 @@ size_t frame_length(const tkgcn_series *series);
 outcome allocate_frames(size_t frame_count, size_t length, float **frames);
 outcome read_frames(const tkgcn_series *series, const char *path, frame_range range, float **frames);
 
-/* The same, but NaN passes as a missing value. */
-outcome read_frames_with_gaps(const tkgcn_series *series, const char *path, frame_range range,
-                              float **frames);
+/* The two halves of read_frames(). With `allows_gaps`, NaN passes as a missing value. */
+outcome read_unchecked_frames(const tkgcn_series *series, frame_range range, float **frames);
+outcome check_values(const tkgcn_series *series, const char *path, frame_range range, const float *frames,
+                     bool allows_gaps);
 
 /* Fills `model` from the operand and `series` from any --series, and checks that they and --dt agree. */
 outcome load_model_and_series(session *work, const arguments *given);

@@ -61,6 +61,9 @@ static outcome print_model(session *work, const char *path, bool json)
     print_kind(json, "model");
     print_graph(json, tkgcn_model_graph(work->model));
     print_number(json, "channels", (double)tkgcn_model_channel_count(work->model));
+    print_number(json, "inputs", (double)tkgcn_model_input_count(work->model));
+    print_flag(json, "inputs_per_node", tkgcn_model_input_layout(work->model) == TKGCN_INPUTS_PER_NODE);
+    print_number(json, "run_parameters", (double)tkgcn_model_run_parameter_count(work->model));
     print_flag(json, "trained", tkgcn_model_is_trained(work->model));
     print_flag(json, "finished", tkgcn_model_is_finished(work->model));
     print_number(json, "parameters", (double)tkgcn_model_parameter_count(work->model));
@@ -94,7 +97,7 @@ const command info_command = {
     .summary = "describe a mesh, a series or a model",
     .usage = "info FILE [--json]",
     .details = "Prints the sizes of a mesh (a file, or 'builtin'), of a series, or of a model\n"
-               "with its settings and whether its training is finished.",
+               "with its inputs, settings and whether its training is finished.",
     .operand = "FILE",
     .options = {[OPTION_JSON] = {.help = json_help}},
     .run = info,

@@ -3,7 +3,6 @@
 
 #include <errno.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 static const command *const commands[] = {
@@ -32,7 +31,7 @@ static outcome run(const command *chosen, int count, char **words)
     if (result == MISUSE)
         fprintf(stderr, "Try 'tkgcn %s --help'.\n", chosen->name);
     session_end(&work);
-    free(given.assignments);
+    arguments_free(&given);
     return result;
 }
 

@@ -12,6 +12,7 @@ tkgcn_command = executable(
     'main.c',
     'output.c',
     'progress.c',
+    'recording.c',
     'report.c',
     'scores.c',
     'scoring.c',

@@ -9,12 +9,30 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static outcome check_distinct(const char *path, const struct stat *output, const char *input)
+static bool is_same_file(const char *path, const struct stat *file)
 {
     struct stat about;
-    if (input && stat(input, &about) == 0 && about.st_dev == output->st_dev && about.st_ino == output->st_ino)
-        return FAIL(FAILURE, "--out %s would overwrite the input %s", path, input);
-    return SUCCESS;
+    return path && stat(path, &about) == 0 && about.st_dev == file->st_dev && about.st_ino == file->st_ino;
+}
+
+/* The input that is the file `output`, or NULL. */
+static const char *find_input(const session *work, const arguments *given, const struct stat *output)
+{
+    const char *const single[] = {given->operand, given->text[OPTION_INIT], given->text[OPTION_CONFIG],
+                                  given->text[OPTION_OBSERVATIONS]};
+    for (size_t i = 0; i < sizeof single / sizeof *single; i++)
+        if (is_same_file(single[i], output))
+            return single[i];
+    for (const run_options *run = given->runs; run < given->runs + given->run_count; run++) {
+        const char *const paths[] = {run->series, run->inputs, run->mask};
+        for (size_t i = 0; i < sizeof paths / sizeof *paths; i++)
+            if (is_same_file(paths[i], output))
+                return paths[i];
+    }
+    for (size_t i = 0; tkgcn_mesh_file(work->mesh, i); i++)
+        if (is_same_file(tkgcn_mesh_file(work->mesh, i), output))
+            return tkgcn_mesh_file(work->mesh, i);
+    return NULL;
 }
 
 /* A file is replaced through a temporary one beside it. Only a trial tells whether its folder takes one. */
@@ -38,28 +56,47 @@ static bool can_replace(const char *path, const struct stat *output)
            (!S_ISREG(output->st_mode) || folder_takes_files(path));
 }
 
-outcome check_output(const session *work, const arguments *given)
+static outcome check_one_output(const session *work, const arguments *given, option_id id)
 {
-    const char *path = given->text[OPTION_OUT];
+    const char *path = given->text[id];
     struct stat output;
-    bool exists = stat(path, &output) == 0;
-    if (exists) {
-        TRY(check_distinct(path, &output, given->operand));
-        TRY(check_distinct(path, &output, given->text[OPTION_INIT]));
-        TRY(check_distinct(path, &output, given->text[OPTION_SERIES]));
-        TRY(check_distinct(path, &output, given->text[OPTION_CONFIG]));
-        for (size_t i = 0; tkgcn_mesh_file(work->mesh, i); i++)
-            TRY(check_distinct(path, &output, tkgcn_mesh_file(work->mesh, i)));
-    }
+    const bool exists = stat(path, &output) == 0;
+    const char *input = exists ? find_input(work, given, &output) : NULL;
+    if (input)
+        return FAIL(FAILURE, "--%s %s would overwrite the input %s", option_name(id), path, input);
+    for (option_id other = OPTION_OUT; other < id; other++)
+        if (given->text[other] &&
+            (strcmp(given->text[other], path) == 0 || (exists && is_same_file(given->text[other], &output))))
+            return FAIL(MISUSE, "--%s and --%s both name %s", option_name(other), option_name(id), path);
     if (exists ? can_replace(path, &output) : errno == ENOENT && folder_takes_files(path))
         return SUCCESS;
     return FAIL(FAILURE, "cannot write %s: %s", path,
                 errno == ENOENT ? "its folder does not exist" : strerror(errno));
 }
 
-outcome write_series(const arguments *given, const float *frames, const size_t shape[3], size_t rank)
+outcome check_output(const session *work, const arguments *given)
 {
-    CHECK(tkgcn_series_write(given->text[OPTION_OUT], frames, shape[0] * shape[1] * shape[2], shape, rank));
-    fprintf(stderr, "wrote %s: %zu frames of %zu nodes\n", given->text[OPTION_OUT], shape[0], shape[1]);
+    for (option_id id = OPTION_OUT; id < OPTION_HELP; id++)
+        if (given->text[id])
+            TRY(check_one_output(work, given, id));
+    return SUCCESS;
+}
+
+outcome check_series_outputs(const session *work, const arguments *given)
+{
+    TRY(check_output(work, given));
+    for (option_id id = OPTION_OUT; id < OPTION_HELP; id++)
+        if (given->text[id])
+            CHECK(tkgcn_series_check_name(given->text[id]));
+    return SUCCESS;
+}
+
+outcome write_series(const arguments *given, option_id id, const float *frames, const size_t shape[3],
+                     size_t rank)
+{
+    if (!given->text[id])
+        return SUCCESS;
+    CHECK(tkgcn_series_write(given->text[id], frames, shape[0] * shape[1] * shape[2], shape, rank));
+    fprintf(stderr, "wrote %s: %zu frames of %zu nodes\n", given->text[id], shape[0], shape[1]);
     return SUCCESS;
 }

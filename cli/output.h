@@ -1,10 +1,14 @@
-/* The file that --out names. */
+/* The files that --out and its like name. */
 #pragma once
 
 #include "session.h"
 
-/* Fails if --out cannot be written, or is one of the inputs. The mesh, if there is one, is already loaded. */
+/* Fails if an output cannot be written, or is another of the command's files. Any mesh is already loaded. */
 outcome check_output(const session *work, const arguments *given);
 
-/* Writes `frames` to --out, and says so. */
-outcome write_series(const arguments *given, const float *frames, const size_t shape[3], size_t rank);
+/* The same for outputs that are all series, whose names must tell a format. */
+outcome check_series_outputs(const session *work, const arguments *given);
+
+/* Writes `frames` to the file that the option `id` names, if it is given, and says so. */
+outcome write_series(const arguments *given, option_id id, const float *frames, const size_t shape[3],
+                     size_t rank);

@@ -14,12 +14,13 @@ static const double repolarization = 0.9; /* APD90 */
 typedef struct contestant {
     tkgcn_status (*predict)(struct contestant *self, size_t origin); /* fills `forecast`; origins ascend */
     const trial *test;
+    recording record; /* a view of the trial's, with the inputs that the model takes */
     const float *saved;
     tkgcn_forecaster *forecaster;
     void *snapshot;
     size_t observed_end;
     double seconds;
-    float *forecast;
+    float *forecast, *latest; /* the second is each value's last known one */
     tkgcn_score *score;
     tkgcn_beat_score *beats;
 } contestant;
@@ -29,11 +30,6 @@ static size_t width_of(const trial *test)
     return test->node_count * test->channel_count;
 }
 
-static const float *frame_at(const trial *test, size_t frame)
-{
-    return test->frames + (frame - test->observed.first) * width_of(test);
-}
-
 static tkgcn_status copy_saved(contestant *self, size_t origin)
 {
     (void)origin;
@@ -41,24 +37,54 @@ static tkgcn_status copy_saved(contestant *self, size_t origin)
     return TKGCN_OK;
 }
 
+/* The mean of a channel in the observed frames, or 0 if it has no value there. */
+static float observed_mean(const trial *test, size_t channel)
+{
+    const size_t length = (test->observed.end - test->observed.first) * width_of(test);
+    double sum = 0, count = 0;
+    for (size_t i = channel; i < length; i += test->channel_count)
+        if (!isnan(test->record.frames[i])) {
+            sum += test->record.frames[i];
+            count++;
+        }
+    return count > 0 ? (float)(sum / count) : 0;
+}
+
+static void take_known(float *frame, const float *observed, size_t width)
+{
+    for (size_t i = 0; observed && i < width; i++)
+        if (!isnan(observed[i]))
+            frame[i] = observed[i];
+}
+
+/* A value that has never been known takes its channel's mean. */
 static tkgcn_status repeat_newest(contestant *self, size_t origin)
 {
-    const size_t width = width_of(self->test);
-    for (size_t step = 0; step < self->test->horizon; step++)
-        memcpy(self->forecast + step * width, frame_at(self->test, origin - 1), width * sizeof(float));
+    const trial *test = self->test;
+    const size_t width = width_of(test);
+    for (size_t i = 0; self->observed_end == test->observed.first && i < width; i++)
+        self->latest[i] =
+            i < test->channel_count ? observed_mean(test, i) : self->latest[i - test->channel_count];
+    for (; self->observed_end < origin; self->observed_end++)
+        take_known(self->latest, recording_frame(&test->record, self->observed_end), width);
+    float *frame = memcpy(self->forecast, self->latest, width * sizeof(float));
+    for (size_t step = 1; step < test->horizon; step++) {
+        frame = memcpy(frame + width, frame, width * sizeof(float));
+        take_known(frame, recording_observation(&test->record, origin + step - 1), width);
+    }
     return TKGCN_OK;
 }
 
 /* Returns to the origin afterwards, so that each frame is observed once however many origins there are. */
 static tkgcn_status roll_out(contestant *self, size_t origin)
 {
-    const size_t width = width_of(self->test), size = tkgcn_forecaster_snapshot_size(self->forecaster);
-    PASS(tkgcn_forecaster_observe(self->forecaster, frame_at(self->test, self->observed_end),
-                                  (origin - self->observed_end) * width));
+    const size_t size = tkgcn_forecaster_snapshot_size(self->forecaster);
+    PASS(recording_observe(&self->record, self->forecaster, (frame_range){self->observed_end, origin}));
     self->observed_end = origin;
     PASS(tkgcn_forecaster_snapshot(self->forecaster, self->snapshot, size));
     const double start = seconds_now();
-    PASS(tkgcn_forecaster_step(self->forecaster, self->forecast, self->test->horizon * width));
+    PASS(recording_forecast(&self->record, self->forecaster,
+                            (frame_range){origin, origin + self->test->horizon}, self->forecast));
     self->seconds += seconds_now() - start;
     return tkgcn_forecaster_restore(self->forecaster, self->snapshot, size);
 }
@@ -101,19 +127,20 @@ static tkgcn_status collect(const contestant *self, method *result)
     return TKGCN_OK;
 }
 
-/* Frees all that `self` holds. */
 static tkgcn_status compete(contestant self, method *result)
 {
     tkgcn_status status = TKGCN_ERROR_MEMORY;
     self.forecast = calloc(self.test->horizon, width_of(self.test) * sizeof(float));
+    self.latest = calloc(width_of(self.test), sizeof(float));
+    self.observed_end = self.test->observed.first;
     self.snapshot = malloc(tkgcn_forecaster_snapshot_size(self.forecaster) + 1);
-    if (!self.forecast || !self.snapshot)
+    if (!self.forecast || !self.latest || !self.snapshot)
         tkgcn_error_set_message("out of memory for the forecast");
     else if ((status = pool_origins(&self, result->name)) == TKGCN_OK)
         status = collect(&self, result);
     tkgcn_beat_score_release(self.beats);
     tkgcn_score_release(self.score);
-    tkgcn_forecaster_release(self.forecaster);
+    free(self.latest);
     free(self.snapshot);
     free(self.forecast);
     return status;
@@ -121,9 +148,13 @@ static tkgcn_status compete(contestant self, method *result)
 
 tkgcn_status score_model(const trial *test, const tkgcn_model *model, method *result)
 {
-    contestant self = {roll_out, test, .observed_end = test->observed.first};
-    PASS(tkgcn_forecaster_create(NULL, model, &self.forecaster));
-    return compete(self, result);
+    const bool driven = tkgcn_model_input_count(model) > 0 || tkgcn_model_run_parameter_count(model) > 0;
+    contestant self = {roll_out, test, .record = driven ? test->record : recording_undriven(&test->record)};
+    tkgcn_status status = recording_start(&self.record, model, &self.forecaster);
+    if (status == TKGCN_OK)
+        status = compete(self, result);
+    tkgcn_forecaster_release(self.forecaster);
+    return status;
 }
 
 tkgcn_status score_saved_forecast(const trial *test, const float *forecast, method *result)
@@ -136,10 +167,10 @@ tkgcn_status score_persistence(const trial *test, method *result)
     return compete((contestant){repeat_newest, .test = test}, result);
 }
 
-tkgcn_status create_training_set(const trial *test, tkgcn_dataset **dataset)
+tkgcn_status create_training_set(const trial *test, bool driven, tkgcn_dataset **dataset)
 {
-    return tkgcn_dataset_create(test->frames, (test->observed.end - test->observed.first) * width_of(test),
-                                test->node_count, test->channel_count, test->time_step, dataset);
+    const recording record = driven ? test->record : recording_undriven(&test->record);
+    return recording_add_run(&record, test->observed.end, test->time_step, dataset);
 }
 
 void note_failure(method *result, tkgcn_status status)

@@ -39,7 +39,7 @@ tkgcn_status score_saved_forecast(const trial *test, const float *forecast, meth
 tkgcn_status score_persistence(const trial *test, method *result);
 
 /* The observed frames of the first origin, which are all that a method may learn from. */
-tkgcn_status create_training_set(const trial *test, tkgcn_dataset **dataset);
+tkgcn_status create_training_set(const trial *test, bool driven, tkgcn_dataset **dataset);
 
 /* Keeps the library's message as the method's failure, unless `status` is TKGCN_OK. */
 void note_failure(method *result, tkgcn_status status);

@@ -18,11 +18,15 @@ void session_end(session *work)
     free(work->numbers);
     free(work->forecast);
     free(work->frames);
+    free(work->states);
+    free(work->stimuli);
+    recording_free(&work->record);
     tkgcn_spectrum_release(work->spectrum);
     tkgcn_forecaster_release(work->forecaster);
     tkgcn_model_release(work->other_model);
     tkgcn_model_release(work->model);
     tkgcn_dataset_release(work->dataset);
+    tkgcn_dataset_release(work->undriven_dataset);
     tkgcn_simulator_release(work->simulator);
     tkgcn_series_release(work->saved_forecast);
     tkgcn_series_release(work->series);

@@ -13,11 +13,12 @@ struct session {
     tkgcn_graph *graph;
     tkgcn_series *series, *saved_forecast;
     tkgcn_simulator *simulator;
-    tkgcn_dataset *dataset;
-    tkgcn_model *model, *other_model; /* a baseline, or the source of first weights */
+    recording record;
+    tkgcn_dataset *dataset, *undriven_dataset; /* the second without inputs and parameters */
+    tkgcn_model *model, *other_model;          /* a baseline, or the source of first weights */
     tkgcn_forecaster *forecaster;
     tkgcn_spectrum *spectrum;
-    float *frames, *forecast;
+    float *frames, *forecast, *states, *stimuli;
     double *numbers;
     char *text;
     evaluation scores;

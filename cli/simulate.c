@@ -11,13 +11,15 @@ enum {
 
 static outcome run_frames(session *work, size_t frame_count, size_t node_count)
 {
-    size_t chunk = VALUES_PER_REPORT / node_count + 1;
-    for (size_t done = 0; done < frame_count;) {
-        size_t part = frame_count - done < chunk ? frame_count - done : chunk;
-        CHECK(
-            tkgcn_simulator_step(work->simulator, part, work->frames + done * node_count, part * node_count));
-        done += part;
-        progress_show("simulate", (int64_t)done, (int64_t)frame_count, NAN);
+    const size_t frames_per_report = VALUES_PER_REPORT / node_count + 1;
+    for (size_t frame = 0, at = 0; frame < frame_count; frame++, at += node_count) {
+        CHECK(tkgcn_simulator_step(work->simulator, 1, work->frames + at, node_count));
+        if (work->states)
+            CHECK(tkgcn_simulator_get_state(work->simulator, work->states + 2 * at, 2 * node_count));
+        if (work->stimuli)
+            CHECK(tkgcn_simulator_get_stimulus(work->simulator, work->stimuli + at, node_count));
+        if ((frame + 1) % frames_per_report == 0 || frame + 1 == frame_count)
+            progress_show("simulate", (int64_t)frame + 1, (int64_t)frame_count, NAN);
     }
     return SUCCESS;
 }
@@ -37,25 +39,31 @@ static outcome simulate(session *work, const arguments *given)
     CHECK(tkgcn_simulator_config_create(&work->config));
     TRY(apply_settings(work, given));
     TRY(load_mesh(work, given->text[OPTION_MESH]));
-    TRY(check_output(work, given));
-    CHECK(tkgcn_series_check_name(given->text[OPTION_OUT]));
+    TRY(check_series_outputs(work, given));
 
     double frames = 0;
     CHECK(tkgcn_config_get_number(work->config, "frames", &frames));
     const size_t shape[] = {(size_t)frames, tkgcn_graph_node_count(work->graph), 1};
     TRY(allocate_frames(shape[0], shape[1], &work->frames));
+    if (given->text[OPTION_OUT_STATE])
+        TRY(allocate_frames(shape[0], 2 * shape[1], &work->states));
+    if (given->text[OPTION_OUT_STIMULUS])
+        TRY(allocate_frames(shape[0], shape[1], &work->stimuli));
     CHECK(tkgcn_simulator_create(work->context, work->graph, work->config, &work->simulator));
     TRY(run_frames(work, shape[0], shape[1]));
     if (is_at_rest(work->frames, shape[0] * shape[1]))
         complain("warning: every voltage is 0, as no stimulus acted; give --protocol, or set 'stimuli'");
-    return write_series(given, work->frames, shape, 2);
+    TRY(write_series(given, OPTION_OUT, work->frames, shape, 2));
+    TRY(write_series(given, OPTION_OUT_STATE, work->states, (size_t[]){shape[0], shape[1], 2}, 3));
+    return write_series(given, OPTION_OUT_STIMULUS, work->stimuli, shape, 2);
 }
 
 const command simulate_command = {
     .name = "simulate",
     .summary = "make a series of Aliev-Panfilov waves on a mesh",
     .usage = "simulate --mesh MESH (--protocol 1|2|3 | --config FILE)\n"
-             "                      [--set KEY=VALUE]... [--threads N] --out SERIES",
+             "                      [--set KEY=VALUE]... [--threads N] --out SERIES\n"
+             "                      [--out-state FILE] [--out-stimulus FILE]",
     .details = "Simulates electrical waves in heart tissue and writes the voltage, [frame, node].\n"
                "'--set frames=N' sets the length; 'tkgcn config simulator' lists every key.",
     .options =
@@ -66,6 +74,8 @@ const command simulate_command = {
             [OPTION_SET] = {.help = set_help},
             [OPTION_THREADS] = {.help = threads_help},
             [OPTION_OUT] = {.help = "the series to write", .required = true},
+            [OPTION_OUT_STATE] = {.help = "also write voltage and recovery, [frame, node, 2]"},
+            [OPTION_OUT_STIMULUS] = {.help = "also write the stimulus, [frame, node], for --inputs"},
         },
     .run = simulate,
 };

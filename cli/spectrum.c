@@ -57,7 +57,7 @@ static outcome write_modes(session *work, const arguments *given, size_t count)
                             tkgcn_model_channel_count(work->model)};
     TRY(allocate_frames(shape[0], shape[1] * shape[2], &work->frames));
     CHECK(tkgcn_spectrum_decode(work->spectrum, work->frames, shape[0] * shape[1] * shape[2]));
-    return write_series(given, work->frames, shape, shape[2] > 1 ? 3 : 2);
+    return write_series(given, OPTION_OUT, work->frames, shape, shape[2] > 1 ? 3 : 2);
 }
 
 static void print_table(const session *work, size_t count)
@@ -103,10 +103,7 @@ static outcome spectrum(session *work, const arguments *given)
 {
     if (given->text[OPTION_FRAMES] && !given->text[OPTION_SERIES])
         return FAIL(MISUSE, "--frames needs --series");
-    if (given->text[OPTION_OUT]) {
-        TRY(check_output(work, given));
-        CHECK(tkgcn_series_check_name(given->text[OPTION_OUT]));
-    }
+    TRY(check_series_outputs(work, given));
     TRY(load_model_and_series(work, given));
     TRY(analyse(work, given));
     const size_t all = tkgcn_spectrum_mode_count(work->spectrum),

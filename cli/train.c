@@ -5,7 +5,6 @@
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* Settings start from those of any --init model, unless they name a preset. */
@@ -28,49 +27,68 @@ static outcome choose_settings(session *work, const arguments *given)
 }
 
 /* FNV-1a. It only has to notice a mistake. */
-static uint64_t checksum(const void *data, size_t size)
+static uint64_t checksum(uint64_t hash, const void *data, size_t size)
 {
-    uint64_t hash = 0xcbf29ce484222325;
     for (size_t i = 0; i < size; i++)
         hash = (hash ^ ((const unsigned char *)data)[i]) * 0x100000001b3;
     return hash;
 }
 
-/* Fills `text` with all that decides the result of a run on `frames`. */
-static outcome describe_job(session *work, size_t frame_count, double time_step)
+/* Fills `text` with all that decides the result of training on `dataset`. */
+static outcome describe_job(session *work, uint64_t hash, double time_step)
 {
     enum { HEAD_SIZE = 128 };
     size_t length = 0;
     CHECK(tkgcn_config_get(work->config, NULL, NULL, 0, &length));
     TRY(reserve_text(work, HEAD_SIZE + length));
-    int head =
-        snprintf(work->text, HEAD_SIZE, "frames: %zu with checksum %016" PRIx64 "\ndt: %.15g\n", frame_count,
-                 checksum(work->frames, frame_count * frame_length(work->series) * sizeof(float)), time_step);
+    int head = snprintf(work->text, HEAD_SIZE, "frames: %zu with checksum %016" PRIx64 "\ndt: %.15g\n",
+                        tkgcn_dataset_frame_count(work->dataset), hash, time_step);
     CHECK(tkgcn_config_get(work->config, NULL, work->text + head, length + 1, NULL));
     return SUCCESS;
 }
 
-/* Only the chosen frames are read, so no other can reach the model. */
-static outcome load_dataset(session *work, const arguments *given)
+static uint64_t checksum_of_run(uint64_t hash, const recording *record, frame_range range)
 {
-    const char *path = given->text[OPTION_SERIES];
+    size_t length = 0;
+    const float *inputs = recording_inputs(record, range, &length);
+    hash = checksum(hash, &range, sizeof range);
+    hash = checksum(hash, inputs, length * sizeof(float));
+    hash = checksum(hash, record->parameters, record->parameter_count * sizeof(float));
+    length = (range.end - range.first) * record->node_count * record->channel_count;
+    return checksum(hash, record->frames, length * sizeof(float));
+}
+
+/* Only the chosen frames are read, so no other can reach the model. */
+static outcome load_run(session *work, const run_options *run, frame_range *range)
+{
     const tkgcn_model *source = work->other_model;
     const size_t node_count = source ? tkgcn_model_node_count(source) : tkgcn_graph_node_count(work->graph);
-    const bool inherits_step = !given->text[OPTION_DT] && tkgcn_model_time_step(source) > 0;
-    const double time_step = inherits_step ? tkgcn_model_time_step(source) : given->time_step;
-    frame_range range = given->frames;
-    CHECK(tkgcn_series_open(path, &work->series));
-    TRY(check_shape(work->series, path, source ? "the model" : "the mesh", node_count,
+    const recording before = work->record;
+    tkgcn_series_release(work->series);
+    CHECK(tkgcn_series_open(run->series, &work->series));
+    TRY(check_shape(work->series, run->series, source ? "the model" : "the mesh", node_count,
                     tkgcn_model_channel_count(source)));
-    TRY(resolve_range(work->series, path, &range));
-    TRY(read_frames(work->series, path, range, &work->frames));
-    TRY(describe_job(work, range.end - range.first, time_step));
-    CHECK(tkgcn_dataset_create(work->frames, (range.end - range.first) * frame_length(work->series),
-                               node_count, tkgcn_series_channel_count(work->series), time_step,
-                               &work->dataset));
-    free(work->frames);
-    work->frames = NULL;
-    return SUCCESS;
+    if (work->dataset)
+        TRY(check_shape(work->series, run->series, run[-1].series, node_count, before.channel_count));
+    TRY(resolve_range(work->series, run->series, range));
+    TRY(recording_load(&work->record, work->series, run, *range, range->end));
+    return work->dataset ? recording_check_like(&work->record, run->series, &before, run[-1].series)
+                         : SUCCESS;
+}
+
+static outcome load_dataset(session *work, const arguments *given)
+{
+    const bool inherits_step = !given->text[OPTION_DT] && tkgcn_model_time_step(work->other_model) > 0;
+    const double time_step = inherits_step ? tkgcn_model_time_step(work->other_model) : given->time_step;
+    uint64_t hash = 0xcbf29ce484222325;
+    for (const run_options *run = given->runs; run < given->runs + given->run_count; run++) {
+        frame_range range = given->frames;
+        TRY(load_run(work, run, &range));
+        hash = checksum_of_run(hash, &work->record, range);
+        CHECK(recording_add_run(&work->record, range.end, time_step, &work->dataset));
+    }
+    recording_free(&work->record);
+    return describe_job(work, hash, time_step);
 }
 
 static outcome check_mesh(const tkgcn_graph *given, const tkgcn_model *model, const char *path)
@@ -127,19 +145,23 @@ static outcome train(session *work, const arguments *given)
 const command train_command = {
     .name = "train",
     .summary = "fit a model to a series",
-    .usage = "train (--mesh MESH | --init MODEL) --series SERIES [--frames A:B] [--dt STEP]\n"
+    .usage = "train (--mesh MESH | --init MODEL) (--series SERIES [--inputs INPUTS]\n"
+             "                   [--parameters A,B,...] [--mask MASK])... [--frames A:B] [--dt STEP]\n"
              "                   [--preset NAME] [--config FILE] [--set KEY=VALUE]... [--seed N]\n"
              "                   [--checkpoint SECONDS] [--resume] [--threads N] --out MODEL",
     .details = "Trains a model and writes one file with all that a forecast needs. Until then,\n"
-               "and after Ctrl-C, MODEL.checkpoint keeps the work so far.\n"
+               "and after Ctrl-C, MODEL.checkpoint keeps the work so far. Each --series is a\n"
+               "run of its own, with the --inputs, --parameters and --mask that follow it.\n"
                "'tkgcn config model' lists every key and preset.",
+    .takes_several_series = true,
     .options =
         {
             [OPTION_MESH] = {.help = mesh_help},
             [OPTION_INIT] = {.help = "fine-tune: start from this model's weights, settings and mesh"},
             [OPTION_SERIES] = {.help = "the frames, [frame, node] or [frame, node, channel]",
                                .required = true},
-            [OPTION_FRAMES] = {.help = "train on frames A to B-1 only (default: all)"},
+            RECORDING_OPTIONS,
+            [OPTION_FRAMES] = {.help = "train on frames A to B-1 of each series (default: all)"},
             [OPTION_DT] = {.help = "the time between frames, in any unit (default: 1, or that of --init)"},
             [OPTION_PRESET] = {.help = preset_help},
             [OPTION_CONFIG] = {.help = "the model's settings, in YAML"},

@@ -82,40 +82,6 @@ void trial_keep_scored(const trial *test, float *frames, size_t count)
             frames[i] = frames[i * test->channel_count + test->first_channel];
 }
 
-/* The mean of a channel in the observed frames, or 0 if it has no value there. */
-static float observed_mean(const trial *test, size_t channel)
-{
-    const size_t length =
-        (test->observed.end - test->observed.first) * test->node_count * test->channel_count;
-    double sum = 0, count = 0;
-    for (size_t i = channel; i < length; i += test->channel_count)
-        if (!isnan(test->frames[i])) {
-            sum += test->frames[i];
-            count++;
-        }
-    return count > 0 ? (float)(sum / count) : 0;
-}
-
-/* Looks only backwards, or among the observed frames, so no scored value can reach its own forecast. */
-static void fill_gaps(trial *test)
-{
-    const size_t width = test->node_count * test->channel_count,
-                 length = (test->last_origin - test->observed.first) * width;
-    size_t filled = 0;
-    for (size_t channel = 0; channel < test->channel_count; channel++) {
-        const float mean = observed_mean(test, channel);
-        for (size_t i = channel; i < length; i += test->channel_count)
-            if (isnan(test->frames[i])) {
-                test->frames[i] = i < width ? mean : test->frames[i - width];
-                filled++;
-            }
-    }
-    if (filled)
-        complain("note: %zu observed values are NaN; each takes its node's latest value, or its channel's "
-                 "mean if there is none yet",
-                 filled);
-}
-
 /* Action potentials rise much faster than they fall, and spend a good part of the time at rest. */
 static bool looks_cardiac(const trial *test, size_t length)
 {
@@ -162,21 +128,21 @@ outcome trial_load(trial *test, const tkgcn_series *series, const arguments *giv
 
     const frame_range scored = {test->observed.end, test->last_origin + test->horizon};
     const size_t length = (scored.end - scored.first) * test->node_count * test->scored_channels;
-    TRY(read_frames_with_gaps(series, path, scored, &test->truth));
+    TRY(read_masked_frames(series, given->runs, scored, &test->truth));
     trial_keep_scored(test, test->truth, scored.end - scored.first);
     for (size_t i = 0; i < length; i++)
         test->missing += isnan(test->truth[i]) != 0;
     if (test->missing == length)
         return FAIL(FAILURE, "%s: every value to score in frames %zu:%zu is NaN", path, scored.first,
                     scored.end);
-    TRY(read_frames_with_gaps(series, path, (frame_range){test->observed.first, test->last_origin},
-                              &test->frames));
-    fill_gaps(test);
+    TRY(recording_load(&test->record, series, given->runs,
+                       (frame_range){test->observed.first, test->last_origin}, scored.end));
+    TRY(recording_load_observations(&test->record, given, scored));
     return choose_cardiac(test, given, length);
 }
 
 void trial_free(trial *test)
 {
-    free(test->frames);
+    recording_free(&test->record);
     free(test->truth);
 }

@@ -1,9 +1,7 @@
 /* What every method is put to: the frames to observe, the origins to forecast from, and the truth. */
 #pragma once
 
-#include "arguments.h"
-
-#include <tkgcn/io.h>
+#include "recording.h"
 
 enum { MOST_PARTS = 3 };
 
@@ -16,9 +14,9 @@ typedef struct {
     double time_step;
     bool cardiac; /* beats are scored */
     double rest, peak;
-    size_t missing; /* values of the truth */
-    float *frames;  /* from the first observed frame to the last origin, with gaps filled */
-    float *truth;   /* the scored channels, from the first origin on */
+    size_t missing;   /* values of the truth */
+    recording record; /* with frames up to the last origin */
+    float *truth;     /* the scored channels, from the first origin on */
 } trial;
 
 /* Reads what the options choose of --series. A `horizon` of 0 stands for the usual one. */
@@ -37,6 +35,10 @@ void trial_keep_scored(const trial *test, float *frames, size_t count);
 
 /* The help of the options that trial_load() reads, for a command's table. */
 #define TRIAL_OPTIONS                                                                                        \
-    [OPTION_ORIGINS] = {.help = "pool N forecasts, spread from frame B to the end (default: 1)"},            \
-    [OPTION_CHANNEL] = {.help = "score this channel alone, counted from 0 (default: all)"},                  \
-    [OPTION_CARDIAC] = {.help = "score beats (default: if the data look like action potentials)"}
+    RECORDING_OPTIONS, [OPTION_OBSERVATIONS] = {.help = observations_help},                                  \
+                       [OPTION_ORIGINS] =                                                                    \
+                           {.help = "pool N forecasts, spread from frame B to the end (default: 1)"},        \
+                       [OPTION_CHANNEL] = {.help =                                                           \
+                                               "score this channel alone, counted from 0 (default: all)"},   \
+                       [OPTION_CARDIAC] = {                                                                  \
+                           .help = "score beats (default: if the data look like action potentials)"}

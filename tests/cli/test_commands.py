@@ -47,7 +47,7 @@ class Usage(Case):
             (f"{TRAIN} --series wave.npy", "needs --out"),
             (f"{TRAIN} --series --out new", "--series needs a value"),
             (f"{train} --frames", "--frames needs a value"),
-            (f"{train} --series other.npy", "given twice"),
+            (f"{train} --out other", "given twice"),
             (f"{train} --frames 10", "must be A:B"),
             (f"{train} --frames -5:10", "must be A:B"),
             (f"{train} --frames 0:99999999999999999999", "must be A:B"),
@@ -125,9 +125,7 @@ class Train(Case):
         save("holes.npy", (FRAMES, NODES), [math.nan] * 5 * NODES + wave(range(5, 45)) + [1e6] * 15 * NODES)
         succeed(f"{TRAIN} --series holes.npy --frames 5:45 --dt 0.25 --out same")
         self.assert_same_file("same", "model")
-        self.assert_fails(
-            f"{TRAIN} --series holes.npy --frames 4:45 --out model", 1, "frame 4, node 0 is NaN"
-        )
+        self.assert_fails(f"{TRAIN} --series holes.npy --frames 0:5 --out model", 1, "0:5 is missing")
 
     def test_the_seed_changes_the_forecast(self):
         succeed(f"{TRAIN} --series wave.npy --frames 5:45 --dt 0.25 --seed 99 --out other")
