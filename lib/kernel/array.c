@@ -19,11 +19,13 @@ INLINE vector difference(vector a, vector b)
     return choose(b == b, a - b, splat(0)); // NOLINT(misc-redundant-expression)
 }
 
-static void scale_difference(float *target, const float *a, const float *b, float scale, bool accumulate,
-                             size_t length)
+static void scale_difference(float *target, const float *a, const float *b, bool sign_only, float scale,
+                             bool accumulate, size_t length)
 {
     FOR_VECTORS(length, {
-        vector change = scale * (b ? difference(GET(a), GET(b)) : GET(a));
+        vector gap = b ? difference(GET(a), GET(b)) : GET(a);
+        vector change =
+            sign_only ? choose(gap > 0, splat(scale), choose(gap < 0, splat(-scale), splat(0))) : scale * gap;
         PUT(target, accumulate ? GET(target) + change : change);
     });
 }
@@ -58,7 +60,7 @@ static bool all_finite(const float *values, size_t length)
     return sum_lanes((vector)poison) == 0;
 }
 
-static double squared_distance(const float *a, const float *b, size_t length)
+static double distance(const float *a, const float *b, bool squared, size_t length)
 {
     const size_t piece = 1024; /* few enough terms per lane for a float sum */
     double total = 0;
@@ -66,7 +68,7 @@ static double squared_distance(const float *a, const float *b, size_t length)
         size_t count = length - start < piece ? length - start : piece;
         vector sum = {0};
         FOR_VECTORS(count, vector gap = b ? difference(GET(a + start), GET(b + start)) : GET(a + start);
-                    sum += gap * gap);
+                    sum += squared ? gap * gap : maximum(-gap, gap));
         total += sum_lanes(sum);
     }
     return total;
@@ -223,6 +225,23 @@ static void lstm_cell_backward(float *gates, float *d_cell, const float *d_hidde
     });
 }
 
+static void relax(float *next, const float *state, const float *target, const float *gate, float rate,
+                  size_t length)
+{
+    FOR_VECTORS(length, PUT(next, GET(state) + rate * sigmoid(GET(gate)) * (GET(target) - GET(state))));
+}
+
+static void relax_backward(float *d_state, float *d_target, float *d_gate, const float *state,
+                           const float *target, const float *gate, float rate, size_t length)
+{
+    FOR_VECTORS(length, {
+        vector open = sigmoid(GET(gate)), passed = rate * open * GET(d_state);
+        PUT(d_target, passed);
+        PUT(d_gate, passed * (1 - open) * (GET(target) - GET(state)));
+        PUT(d_state, GET(d_state) - passed);
+    });
+}
+
 const tk_array_kernels TK_VARIANT(tk_array) = {
     .combine = combine,
     .scale_difference = scale_difference,
@@ -230,7 +249,7 @@ const tk_array_kernels TK_VARIANT(tk_array) = {
     .standardize = standardize,
     .restore = restore,
     .all_finite = all_finite,
-    .squared_distance = squared_distance,
+    .distance = distance,
     .adam = adam,
     .normalize = normalize,
     .normalize_backward = normalize_backward,
@@ -240,4 +259,6 @@ const tk_array_kernels TK_VARIANT(tk_array) = {
 
     .lstm_cell = lstm_cell,
     .lstm_cell_backward = lstm_cell_backward,
+    .relax = relax,
+    .relax_backward = relax_backward,
 };

@@ -22,9 +22,10 @@ typedef struct {
 typedef struct {
     /* target = scale x source, plus what the target held if `accumulate`. */
     void (*combine)(float *target, const float *source, float scale, bool accumulate, size_t length);
-    /* The same with a - b as the source. b may be NULL for zeros; where it is NaN the difference is 0. */
-    void (*scale_difference)(float *target, const float *a, const float *b, float scale, bool accumulate,
-                             size_t length);
+    /* The same with a - b, or its sign, as the source. b may be NULL for zeros; where it is NaN the
+     * difference is 0. */
+    void (*scale_difference)(float *target, const float *a, const float *b, bool sign_only, float scale,
+                             bool accumulate, size_t length);
     /* target += the sum of `rows` rows that lie `stride` apart, in their order. */
     void (*add_rows)(float *target, const float *source, size_t rows, size_t stride, size_t length);
     /* target = (source - offset) / scale, and its inverse. */
@@ -33,8 +34,8 @@ typedef struct {
     void (*restore)(float *target, const float *source, const float *offset, const float *scale,
                     size_t length);
     bool (*all_finite)(const float *values, size_t length);
-    /* The sum of (a - b)^2, with b as above. */
-    double (*squared_distance)(const float *a, const float *b, size_t length);
+    /* The sum of |a - b| or of its square, with b as above. */
+    double (*distance)(const float *a, const float *b, bool squared, size_t length);
     void (*adam)(const tk_adam_step *step, float *weights, const float *gradient, float *mean, float *square,
                  size_t length);
 
@@ -59,6 +60,13 @@ typedef struct {
     /* Replaces the gates by their gradient, and the cell's gradient by that of the previous cell. */
     void (*lstm_cell_backward)(float *gates, float *d_cell, const float *d_hidden, const float *cell,
                                const float *previous, size_t width);
+
+    /* next = state + rate x sigmoid(gate) x (target - state). */
+    void (*relax)(float *next, const float *state, const float *target, const float *gate, float rate,
+                  size_t length);
+    /* Turns d_state from the gradient of `next` into that of `state`, and writes the other two. */
+    void (*relax_backward)(float *d_state, float *d_target, float *d_gate, const float *state,
+                           const float *target, const float *gate, float rate, size_t length);
 } tk_array_kernels;
 
 extern const tk_array_kernels tk_array_baseline, tk_array_avx2, tk_array_avx512;

@@ -3,9 +3,9 @@
 
 #include <math.h>
 
-static tk_memory memory(const tk_settings *settings)
+static tk_memory memory(const tk_network *network)
 {
-    return (tk_memory){(size_t)settings->stepper.warm_up + 1, SIZE_MAX};
+    return (tk_memory){(size_t)network->settings->stepper.warm_up + 1, SIZE_MAX};
 }
 
 static tk_tensor *sequences(tk_tape *tape, const tk_network *network, tk_tensor *z, size_t length)

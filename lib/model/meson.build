@@ -3,6 +3,7 @@ core_sources += files(
   'drive.c',
   'graph_codec.c',
   'linear_codecs.c',
+  'local_stepper.c',
   'lstm_stepper.c',
   'model.c',
   'model_file.c',

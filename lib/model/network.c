@@ -17,6 +17,7 @@ static const tk_stepper *const steppers[] = {
     [TK_STEPPER_LSTM] = &tk_lstm_stepper,
     [TK_STEPPER_KOOPMAN] = &tk_koopman_stepper,
     [TK_STEPPER_REPLAY] = &tk_replay_stepper,
+    [TK_STEPPER_LOCAL] = &tk_local_stepper,
 };
 
 tk_tensor *tk_koopman_matrix(tk_tape *tape, const tk_network *network)
@@ -38,7 +39,7 @@ static tkgcn_status find_memory(tk_network *network)
 {
     const size_t longest_delay = 1 << 16;
     const tk_settings *settings = network->settings;
-    tk_memory memory = network->stepper ? network->stepper->memory(settings) : (tk_memory){1, 1};
+    tk_memory memory = network->stepper ? network->stepper->memory(network) : (tk_memory){1, 1};
     tk_lags lags = tk_regression_lags(settings);
     size_t reach = settings->regression.kind == TK_REGRESSION_NONE ? 1 : tk_reach(&lags);
     if (reach > longest_delay)

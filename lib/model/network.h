@@ -6,6 +6,7 @@
 #include "model/settings.h"
 #include "nn/delays.h"
 #include "nn/field.h"
+#include "nn/local.h"
 #include "nn/sequence.h"
 
 typedef struct tk_network tk_network;
@@ -25,10 +26,10 @@ typedef struct {
 } tk_memory;
 
 typedef struct {
-    tk_memory (*memory)(const tk_settings *settings);
+    tk_memory (*memory)(const tk_network *network);
     tk_pass *stream; /* from a token to the next latent vector; what it needs of earlier ones is the tape's
                         state */
-    /* The same for every position of whole sequences, for training. NULL if there is nothing to train. */
+    /* The same for every position of whole sequences, for training. NULL if it is not trained so. */
     tk_tensor *(*sequences)(tk_tape *tape, const tk_network *network, tk_tensor *z, size_t length);
 } tk_stepper;
 
@@ -56,7 +57,10 @@ struct tk_network {
 };
 
 extern const tk_codec tk_identity_codec, tk_pod_codec, tk_pod_graph_codec, tk_graph_codec, tk_cnn_codec;
-extern const tk_stepper tk_transformer_stepper, tk_lstm_stepper, tk_koopman_stepper, tk_replay_stepper;
+extern const tk_stepper tk_transformer_stepper, tk_lstm_stepper, tk_koopman_stepper, tk_replay_stepper,
+    tk_local_stepper;
+
+tk_local_shape tk_local_shape_of(const tk_network *network);
 
 /* A whole step of a stream: the stepper's share, plus the regression. */
 tk_pass tk_step;

@@ -22,6 +22,10 @@ const tk_preset tk_presets[TK_PRESET_COUNT] = {
      "regression.ridge: [1e-8, 1e-5, 1e-2]\n"
      "validation.margin: 0.5\n"},
     {"paper", "TK-GCN as published: a graph autoencoder with a Koopman loss, then a Transformer.", ""},
+    {"local",
+     "One rule at every node, over its neighbours and its own past. It carries over to other rhythms.",
+     WITHOUT_CODEC "stepper: {kind: local, steps: 6000, batch: 2, rate: 0.01, loss: root, warm_up: "
+                   "96}\noptimizer.beta2: 0.99\n"},
     {"auto", "Tries the promising presets on validation frames, then trains the best.",
      "auto.enabled: true\nstepper.kind: replay\nreplay.period: 1\n" WITHOUT_CODEC},
 

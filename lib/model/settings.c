@@ -10,10 +10,10 @@
 
 static const char *const scalings[] = {"none", "range", "standard", NULL};
 static const char *const codecs[] = {"identity", "pod", "pod-graph", "graph", "cnn", NULL};
-static const char *const steppers[] = {"none", "transformer", "lstm", "koopman", "replay", NULL};
+static const char *const steppers[] = {"none", "transformer", "lstm", "koopman", "replay", "local", NULL};
 static const char *const regressions[] = {"none", "linear", "gaussian", "matern", NULL};
 static const char *const positions[] = {"sinusoidal", "rotary", NULL};
-static const char *const losses[] = {"squared", "root", NULL};
+static const char *const losses[] = {"squared", "root", "absolute", NULL};
 static const char *const norm_places[] = {"post", "pre", NULL};
 static const char *const schedules[] = {"one-cycle", "constant", NULL};
 
@@ -56,7 +56,7 @@ static const tk_setting settings_table[] = {
     {"codec.weight_decay", TK_REAL, AT(codec.budget.weight_decay), "0", "Their decoupled weight decay.", 0,
      .high = 100},
     {"codec.loss", TK_CHOICE, AT(codec.budget.loss), "squared",
-     "Averages each frame's mean squared error, or its root.", .choices = losses},
+     "Averages each frame's mean squared error, its root, or the mean absolute error.", .choices = losses},
 
     {"koopman.horizon", TK_INTEGER, AT(koopman.horizon), "4",
      "The steps ahead that the dynamics loss covers (Eq. 12); with 0 there is no learned K.", 0, .high = 256},
@@ -72,8 +72,9 @@ static const tk_setting settings_table[] = {
     {"stepper.sequence", TK_INTEGER, AT(stepper.sequence), "128",
      "The most frames in a training sample of an LSTM or a rotary Transformer.", 1, .high = 16384},
     {"stepper.warm_up", TK_INTEGER, AT(stepper.warm_up), "0",
-     "The first positions of such a sample, which the loss leaves out and a prompt must cover.", 0,
-     .high = 16383},
+     "The first positions of such a sample, which the loss leaves out and a prompt must cover. A local rule "
+     "sees half to all of this many before a sample.",
+     0, .high = 16383},
     {"stepper.share", TK_REAL, AT(stepper.share), "1",
      "The weight of the stepper's prediction, to which a regression adds the rest.", 0, .high = 1},
     {"stepper.whitening", TK_REAL, AT(stepper.whitening), "0",
@@ -92,7 +93,7 @@ static const tk_setting settings_table[] = {
     {"stepper.weight_decay", TK_REAL, AT(stepper.budget.weight_decay), "0", "Their decoupled weight decay.",
      0, .high = 100},
     {"stepper.loss", TK_CHOICE, AT(stepper.budget.loss), "squared",
-     "Averages each position's mean squared error, or its root.", .choices = losses},
+     "Averages each position's mean squared error, its root, or the mean absolute error.", .choices = losses},
 
     {"transformer.width", TK_INTEGER, AT(transformer.width), "128", "The features of each position.", 1,
      .high = 8192},
@@ -110,6 +111,29 @@ static const tk_setting settings_table[] = {
 
     {"lstm.width", TK_INTEGER, AT(lstm.width), "128", "The length of a hidden state.", 1, .high = 8192},
     {"lstm.layers", TK_INTEGER, AT(lstm.layers), "1", "Stacked layers.", 1, .high = 64},
+
+    {"local.width", TK_INTEGER, AT(local.width), "16", "The units in each of the rule's two layers.", 1,
+     .high = 512},
+    {"local.hidden", TK_INTEGER, AT(local.hidden), "-1",
+     "The hidden values at each node; -1 is 4 for one channel, and 0 for several, which are taken to be the "
+     "whole state.",
+     -1, .high = 256},
+    {"local.embedding", TK_INTEGER, AT(local.embedding), "0",
+     "Learned constants at each node, for nodes that differ.", 0, .high = 256},
+    {"local.substeps", TK_INTEGER, AT(local.substeps), "4",
+     "Steps of the rule per frame. A wave moves at most one edge in each.", 1, .high = 1024},
+    {"local.diffusing", TK_INTEGER, AT(local.diffusing), "1",
+     "How many of the first channels flow along the edges.", 0, .high = 256},
+    {"local.diffusion", TK_REAL, AT(local.diffusion), "0.6",
+     "The first guess at the share of a difference from the neighbours that flows in a frame.", 0,
+     .high = 1e3},
+    {"local.forced", TK_INTEGER, AT(local.forced), "24",
+     "With hidden values, the steps of a sample that start from true frames.", 1, .high = 4096},
+    {"local.scores_forced", TK_FLAG, AT(local.scores_forced), "true",
+     .help = "The loss covers those steps too."},
+    {"local.first_unroll", TK_INTEGER, AT(local.first_unroll), "8",
+     "The steps that follow the last true frame when training starts.", 1, .high = 4096},
+    {"local.unroll", TK_INTEGER, AT(local.unroll), "24", "The same when it ends.", 1, .high = 4096},
 
     {"replay.period", TK_INTEGER, AT(replay.period), "0",
      "The frames that are repeated; 0 finds the number from the data.", 0, .high = 1e6},
@@ -195,7 +219,10 @@ static tkgcn_status check_stepping(const tk_settings *settings)
         settings->transformer.width / settings->transformer.heads % 2 != 0)
         return TK_FAIL(TKGCN_ERROR_CONFIG, "rotary positions need an even transformer.width per head, not %d",
                        settings->transformer.width / settings->transformer.heads);
-    if (settings->stepper.warm_up >= settings->stepper.sequence)
+    if (settings->stepper.kind == TK_STEPPER_LOCAL && settings->codec.kind != TK_CODEC_IDENTITY)
+        return TK_FAIL(TKGCN_ERROR_CONFIG,
+                       "stepper.kind local works on the nodes themselves, so codec.kind must be identity");
+    if (settings->stepper.kind != TK_STEPPER_LOCAL && settings->stepper.warm_up >= settings->stepper.sequence)
         return TK_FAIL(TKGCN_ERROR_CONFIG,
                        "stepper.warm_up is %d, but must be below stepper.sequence, which is %d",
                        settings->stepper.warm_up, settings->stepper.sequence);

@@ -44,11 +44,6 @@ typedef enum {
 } tk_positions;
 
 typedef enum {
-    TK_LOSS_SQUARED,
-    TK_LOSS_ROOT,
-} tk_loss;
-
-typedef enum {
     TK_SCHEDULE_ONE_CYCLE,
     TK_SCHEDULE_CONSTANT,
 } tk_schedule;
@@ -91,6 +86,11 @@ typedef struct {
         int32_t width, layers;
     } lstm;
     struct {
+        int32_t width, hidden, embedding, substeps, diffusing, forced, first_unroll, unroll;
+        double diffusion;
+        bool scores_forced;
+    } local;
+    struct {
         int32_t period, longest;
     } replay;
     struct {
@@ -116,7 +116,7 @@ typedef struct {
 
 extern const tk_schema tk_model_schema;
 
-enum { TK_PRESET_COUNT = 14 };
+enum { TK_PRESET_COUNT = 15 };
 extern const tk_preset tk_presets[TK_PRESET_COUNT];
 
 /* Fails if settings that are each in range contradict one another. */

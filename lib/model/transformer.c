@@ -6,8 +6,9 @@ static bool is_rotary(const tk_settings *settings)
     return settings->transformer.positions == TK_POSITIONS_ROTARY;
 }
 
-static tk_memory memory(const tk_settings *settings)
+static tk_memory memory(const tk_network *network)
 {
+    const tk_settings *settings = network->settings;
     const size_t window = (size_t)settings->stepper.window, fewest = (size_t)settings->stepper.warm_up + 1;
     return is_rotary(settings)
                ? (tk_memory){fewest, tk_max(fewest, window * (size_t)settings->transformer.layers)}

@@ -8,6 +8,9 @@ core_sources += files(
   'koopman.c',
   'layout.c',
   'linear.c',
+  'local.c',
+  'local_rule.c',
+  'loss.c',
   'lstm.c',
   'mix.c',
   'newest.c',
@@ -16,7 +19,6 @@ core_sources += files(
   'pool.c',
   'positions.c',
   'rotary.c',
-  'squared_error.c',
   'stencil.c',
   'tape.c',
 )

@@ -55,7 +55,13 @@ tk_tensor *tk_lstm(tk_tape *tape, tk_tensor *drive, tk_tensor *matrix, size_t le
 /* The rows of z, then each advanced by K, and so on up to K^steps (Eq. 10): [power x row][latent]. */
 tk_tensor *tk_koopman(tk_tape *tape, tk_tensor *z, tk_tensor *matrix, size_t steps);
 
-/* Adds to the loss the sum over rows of row_weights[row] x |prediction - target|^2. A target of NULL is zero.
- * If `floor` is positive, a row's term is the root of (its mean square + floor) instead, so that easy rows
- * count as much as hard ones. Returns the weights, for the caller to fill once the tape is planned. */
-tk_tensor *tk_squared_error(tk_tape *tape, tk_tensor *prediction, tk_tensor *target, double floor);
+/* A row's term. Values whose target is NaN count as right. */
+typedef enum {
+    TK_LOSS_SQUARED,  /* its mean squared error */
+    TK_LOSS_ROOT,     /* the root of that plus a floor, so that easy rows count as much as hard ones */
+    TK_LOSS_ABSOLUTE, /* its mean absolute error */
+} tk_loss;
+
+/* Adds a weighted sum of the rows' terms to the loss. The target is constant, or NULL for zeros. Returns the
+ * weights, for the caller to fill once the tape is planned. */
+tk_tensor *tk_error(tk_tape *tape, tk_tensor *prediction, tk_tensor *target, tk_loss kind, double floor);

@@ -31,7 +31,7 @@ static void sum_squares(const void *argument, tk_chunk chunk)
 {
     const update *job = argument;
     job->sums[chunk.index] =
-        job->tape->array->squared_distance(job->tape->gradient + chunk.begin, NULL, chunk.end - chunk.begin);
+        job->tape->array->distance(job->tape->gradient + chunk.begin, NULL, true, chunk.end - chunk.begin);
 }
 
 static void update_weights(const void *argument, tk_chunk chunk)

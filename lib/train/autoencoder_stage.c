@@ -28,20 +28,18 @@ static tkgcn_status build(tkgcn_optimizer *optimizer)
     if (ahead > 0) {
         tk_tensor *matrix = tk_koopman_matrix(tape, network);
         z = tk_koopman(tape, z, matrix, ahead);
-        decay_weights = tk_squared_error(tape, matrix, NULL, 0);
+        decay_weights = tk_error(tape, matrix, NULL, TK_LOSS_SQUARED, 0);
     }
-    const bool root = budget(settings)->loss == TK_LOSS_ROOT;
-    tk_tensor *frame_weights =
-        tk_squared_error(tape, network->codec->decode(tape, network, z), optimizer->target, root ? 1e-12 : 0);
+    tk_tensor *frame_weights = tk_add_loss(optimizer, network->codec->decode(tape, network, z), 1e-12);
     TK_TRY(tk_tape_plan(tape, NULL));
 
-    const double each = 1 / ((double)batch * (root ? 1 : (double)network->frame_length));
+    const double each = 1 / (double)batch;
     tk_fill(frame_weights, 0, clips, each);
     if (decay_weights) {
         tk_fill(frame_weights, clips, frame_weights->rows,
                 each * settings->koopman.dynamics_weight / (double)ahead);
         tk_fill(decay_weights, 0, decay_weights->rows,
-                settings->koopman.decay_weight * (double)clips / (double)batch);
+                settings->koopman.decay_weight * (double)(network->latent * clips) / (double)batch);
     }
     return TKGCN_OK;
 }

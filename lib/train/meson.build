@@ -7,6 +7,7 @@ core_sources += files(
   'fit.c',
   'kernel_fit.c',
   'linear_fit.c',
+  'local_stage.c',
   'optimizer.c',
   'period_stage.c',
   'regression_stage.c',

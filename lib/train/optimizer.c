@@ -12,7 +12,8 @@
 
 static size_t frames_to_fit(const tk_settings *settings, const tk_stage *stage, const tkgcn_dataset *dataset)
 {
-    bool stops_early = stage == &tk_stepper_stage && settings->validation.interval > 0;
+    bool stops_early =
+        (stage == &tk_stepper_stage || stage == &tk_local_stage) && settings->validation.interval > 0;
     return stops_early ? tk_unheld_frames(settings, dataset) : dataset->frame_count;
 }
 

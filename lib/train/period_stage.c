@@ -22,8 +22,8 @@ typedef struct {
 static void compare_lag(const void *argument, tk_chunk chunk)
 {
     const comparison *job = argument;
-    job->errors[chunk.index] = job->array->squared_distance(
-        job->newest, job->newest - chunk.end * job->frame_length, job->count * job->frame_length);
+    job->errors[chunk.index] = job->array->distance(job->newest, job->newest - chunk.end * job->frame_length,
+                                                    true, job->count * job->frame_length);
 }
 
 /* Any smooth series resembles itself at short lags, so the period is the best lag past the first peak of the

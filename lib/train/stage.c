@@ -16,6 +16,7 @@ const tk_stage *tk_stage_at(const tk_settings *settings, size_t index)
         [TK_STEPPER_TRANSFORMER] = &tk_stepper_stage,
         [TK_STEPPER_LSTM] = &tk_stepper_stage,
         [TK_STEPPER_REPLAY] = &tk_period_stage,
+        [TK_STEPPER_LOCAL] = &tk_local_stage,
     };
     if (settings->automatic.enabled)
         return index == 0 ? &tk_choice_stage : NULL;
@@ -56,6 +57,12 @@ tkgcn_status tk_report(const tk_training *training, const char *stage, int64_t s
     return stops ? TK_FAIL(TKGCN_CANCELLED, "training was cancelled after step %lld of %lld of the %s",
                            (long long)step, (long long)step_count, stage)
                  : TKGCN_OK;
+}
+
+tk_tensor *tk_add_loss(tkgcn_optimizer *optimizer, tk_tensor *prediction, double floor)
+{
+    return tk_error(&optimizer->tape, prediction, optimizer->target,
+                    optimizer->stage->budget(optimizer->network->settings)->loss, floor);
 }
 
 void tk_fill(tk_tensor *tensor, size_t begin, size_t end, double value)

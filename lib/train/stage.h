@@ -53,10 +53,11 @@ struct tkgcn_optimizer {
     size_t *starts;                /* [batch] */
     float *tokens;                 /* of all the frames, for a stage whose codec is frozen */
     float *noise;
+    tk_local_feed feed;
 };
 
 extern const tk_stage tk_scaling_stage, tk_basis_stage, tk_autoencoder_stage, tk_stepper_stage,
-    tk_period_stage, tk_regression_stage, tk_choice_stage;
+    tk_local_stage, tk_period_stage, tk_regression_stage, tk_choice_stage;
 
 /* The stages of a recipe, in order. NULL past the last. */
 const tk_stage *tk_stage_at(const tk_settings *settings, size_t index);
@@ -73,5 +74,8 @@ tkgcn_status tk_train(const tk_training *training, size_t first);
 /* Calls the progress callback. Returns TKGCN_CANCELLED if it asks to stop. */
 tkgcn_status tk_report(const tk_training *training, const char *stage, int64_t step, int64_t step_count,
                        double loss);
+
+/* The stage's loss of `prediction` against the optimizer's target. Returns the rows' weights. */
+tk_tensor *tk_add_loss(tkgcn_optimizer *optimizer, tk_tensor *prediction, double floor);
 
 void tk_fill(tk_tensor *tensor, size_t begin, size_t end, double value);

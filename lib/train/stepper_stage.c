@@ -68,7 +68,7 @@ static tkgcn_status build(tkgcn_optimizer *optimizer)
     tk_tape *tape = &optimizer->tape;
     const tk_network *network = optimizer->network;
     const tk_settings *settings = network->settings;
-    const bool fixed = has_fixed_length(settings), root = budget(settings)->loss == TK_LOSS_ROOT;
+    const bool fixed = has_fixed_length(settings);
     const size_t length =
         fixed ? (size_t)settings->stepper.window
               : tk_min((size_t)settings->stepper.sequence, tk_longest_run(optimizer->dataset) - 1);
@@ -89,11 +89,10 @@ static tkgcn_status build(tkgcn_optimizer *optimizer)
     optimizer->input = tk_tape_tensor(tape, samples * length, tk_token_length(network), TK_LASTING);
     optimizer->target = tk_tape_tensor(tape, samples * length, network->latent, TK_LASTING);
     tk_tensor *prediction = network->stepper->sequences(tape, network, optimizer->input, length);
-    tk_tensor *weights = tk_squared_error(tape, prediction, optimizer->target, root ? 1e-6 : 0);
+    tk_tensor *weights = tk_add_loss(optimizer, prediction, 1e-6);
     TK_TRY(tk_tape_plan(tape, NULL));
     for (size_t row = 0; row < weights->rows; row += length)
-        tk_fill(weights, row + unscored, row + length,
-                1 / (double)(batch * (length - unscored) * (root ? 1 : network->latent)));
+        tk_fill(weights, row + unscored, row + length, 1 / (double)(batch * (length - unscored)));
     return TKGCN_OK;
 }
 

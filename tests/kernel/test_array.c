@@ -35,8 +35,8 @@ static void squared_distance_stays_exact_over_a_million_values(void **state)
         }
         for (tkgcn_context context = {.threads = 1}; cpu_runs(context); context.isa++) {
             const tk_array_kernels *kernels = TK_DISPATCH(tk_array, &context);
-            assert_close(kernels->squared_distance(a, b, lengths[n]), distance, 1e-6 * distance);
-            assert_close(kernels->squared_distance(a, NULL, lengths[n]), norm, 1e-6 * norm);
+            assert_close(kernels->distance(a, b, true, lengths[n]), distance, 1e-6 * distance);
+            assert_close(kernels->distance(a, NULL, true, lengths[n]), norm, 1e-6 * norm);
         }
     }
 }

@@ -1,5 +1,6 @@
 /* Every operation's gradient against finite differences. An operation needs a builder and rows in `cases`. */
 #include "gradient_check.h"
+#include "nn/local.h"
 
 static const double tolerance = 2e-3;
 
@@ -98,14 +99,14 @@ static tk_tensor *koopman(trial *t, tk_tape *tape, const size_t *n)
     return tk_koopman(tape, trial_input(t, n[0], n[1]), matrix, n[2]);
 }
 
-/* rows, width, whether there is a target, whether one is a root. Of two losses, one overwrites the gradient
+/* rows, width, whether there is a target, the kind of loss. Of two losses, one overwrites the gradient
  * and one adds to it. */
-static tk_tensor *squared_error(trial *t, tk_tape *tape, const size_t *n)
+static tk_tensor *loss(trial *t, tk_tape *tape, const size_t *n)
 {
     tk_tensor *x = tk_linear(tape, "layer", trial_input(t, n[0], 3), n[1], (tk_linear_parts){0});
     tk_tensor *target = n[2] ? trial_constant(t, tk_tape_tensor(tape, n[0], n[1], TK_LASTING)) : NULL;
-    trial_constant(t, tk_squared_error(tape, x, target, 0));
-    trial_constant(t, tk_squared_error(tape, x, NULL, n[3] ? 1e-3 : 0));
+    trial_constant(t, tk_error(tape, x, target, (tk_loss)n[3], 1e-3));
+    trial_constant(t, tk_error(tape, x, NULL, (tk_loss)n[3], 1e-3));
     return NULL;
 }
 
@@ -166,6 +167,22 @@ static tk_tensor *convolve(trial *t, tk_tape *tape, const size_t *n)
     return tk_convolve(tape, "layer", stencil, x, n[2], skip, n[3] & ELU);
 }
 
+/* channels, hidden, embedding, drive, forced steps, width. A warm-up has no gradient, so there is none. */
+static tk_tensor *local(trial *t, tk_tape *tape, const size_t *n)
+{
+    (void)t;
+    enum { SAMPLES = 2, LENGTH = 4 };
+    static float tokens[(SAMPLES + LENGTH) * 1000];
+    for (size_t i = 0; i < TK_COUNT(tokens); i++)
+        tokens[i] = (float)(i * 37 % 101) / 101 - 0.5F;
+    static tk_local_sample samples[SAMPLES] = {{tokens, 0}, {tokens + 1000, 0}};
+    tk_local_feed *feed =
+        tk_arena_duplicate(&tape->arena, &(tk_local_feed){LENGTH, n[4], samples}, 1, sizeof *feed);
+    const tk_local_shape shape = {hierarchy.graphs[0], n[0], 1, n[1], n[2], n[3], n[3], n[5], .substeps = 2,
+                                  .diffusion = 0.5};
+    return tk_local_unroll(tape, &shape, SAMPLES, LENGTH, feed);
+}
+
 static const gradient_case cases[] = {
     {"linear, one row", linear, .sizes = {1, 19, 21}},
     {"linear, several chunks and panels", linear, .sizes = {133, 67, 141}},
@@ -193,11 +210,14 @@ static const gradient_case cases[] = {
     {"rotate the newest rows", rotate, .sizes = {3, 9, 2, 2, 6, 0}},
     {"lstm, one position", lstm, .sizes = {3, 1, 5}},
     {"lstm, several chunks", lstm, .sizes = {11, 7, 19}},
-    {"root of the squared error", squared_error, .sizes = {7, 13, true, true}},
+    {"root of the squared error", loss, .sizes = {7, 13, true, TK_LOSS_ROOT}},
+    {"absolute error", loss, .sizes = {7, 13, true, TK_LOSS_ABSOLUTE}, .kinked = true},
+    {"local rule, whole state", local, .sizes = {2, 0, 0, 0, 1, 7}},
+    {"local rule, hidden state and drive", local, .sizes = {1, 3, 2, 2, 3, 9}},
     {"koopman, no steps", koopman, .sizes = {3, 7, 0}},
     {"koopman", koopman, .sizes = {9, 21, 3}},
-    {"squared norm", squared_error, .sizes = {7, 13, false}},
-    {"squared error, several chunks", squared_error, .sizes = {17, 1101, true}},
+    {"squared norm", loss, .sizes = {7, 13, false}},
+    {"squared error, several chunks", loss, .sizes = {17, 1101, true}},
     {"to field, one frame", to_field, .sizes = {1, 1}},
     {"to field", to_field, .sizes = {21, 5}},
     {"to frames, one frame", to_frames, .sizes = {1, 1}},

@@ -24,7 +24,7 @@ static tk_tensor *build(layer *l, const tkgcn_context *context, size_t inputs, s
     tk_tensor *x = tk_to_field(&l->tape, tk_tape_weight(&l->tape, "input", "frame", form), &l->level);
     x = tk_convolve(&l->tape, "spline", &l->stencil, x, outputs, NULL, false);
     l->output = tk_to_frames(&l->tape, x, &l->level, 1);
-    return tk_squared_error(&l->tape, l->output, NULL, 0);
+    return tk_error(&l->tape, l->output, NULL, TK_LOSS_SQUARED, 0);
 }
 
 static void start_layer(layer *l, const tkgcn_context *context, const tkgcn_graph *graph, tk_spline spline,
@@ -41,7 +41,7 @@ static void start_layer(layer *l, const tkgcn_context *context, const tkgcn_grap
     tk_catalog_seal(&l->catalog);
     tk_tensor *row_weights = build(l, context, inputs, outputs);
     assert_ok(tk_tape_plan(&l->tape, l->output));
-    row_weights->value[0] = 1;
+    row_weights->value[0] = (float)l->output->columns;
     l->weights = guarded_memory(l->catalog.length * sizeof(float));
 }
 

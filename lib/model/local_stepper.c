@@ -1,0 +1,43 @@
+/* The stepper of the preset `local`: one rule at every node. */
+#include "model/network.h"
+
+/* One channel is seldom a system's whole state; several are taken to be. */
+static size_t hidden_count(const tk_network *network)
+{
+    const int32_t given = network->settings->local.hidden;
+    return given >= 0 ? (size_t)given : network->channel_count == 1 ? 4 : 0;
+}
+
+tk_local_shape tk_local_shape_of(const tk_network *network)
+{
+    const tk_settings *settings = network->settings;
+    return (tk_local_shape){
+        .graph = network->hierarchy.graphs[0],
+        .channels = network->channel_count,
+        .diffusing = tk_min((size_t)settings->local.diffusing, network->channel_count),
+        .hidden = hidden_count(network),
+        .embedding = (size_t)settings->local.embedding,
+        .shared_drive = network->shared_drive,
+        .node_drive = (network->drive - network->shared_drive) / network->node_count,
+        .width = (size_t)settings->local.width,
+        .substeps = (size_t)settings->local.substeps,
+        .diffusion = settings->local.diffusion,
+    };
+}
+
+/* The hidden state forgets, so twice the longest past that training gives it is all that counts. */
+static tk_memory memory(const tk_network *network)
+{
+    const size_t warm_up = (size_t)network->settings->stepper.warm_up;
+    return hidden_count(network)
+               ? (tk_memory){warm_up / 2 + 1, 2 * (warm_up + (size_t)network->settings->local.forced)}
+               : (tk_memory){1, 1};
+}
+
+static tk_tensor *stream(tk_tape *tape, const tk_network *network, tk_tensor *token)
+{
+    const tk_local_shape shape = tk_local_shape_of(network);
+    return tk_local_step(tape, &shape, token);
+}
+
+const tk_stepper tk_local_stepper = {memory, stream, NULL};

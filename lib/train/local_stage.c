@@ -1,0 +1,98 @@
+/* Trains the local rule through its own roll-outs. A sample warms the hidden state up on true frames,
+ * predicts some frames from true ones, and then runs free for a length that grows as training goes on. */
+#include "base/failure.h"
+#include "base/random.h"
+#include "train/stage.h"
+
+#include <string.h>
+
+static const tk_budget *budget(const tk_settings *settings)
+{
+    return &settings->stepper.budget;
+}
+
+static size_t fewest_frames(const tk_settings *settings)
+{
+    (void)settings;
+    return 2;
+}
+
+/* The rule starts as diffusion alone, and the hidden state with time scales from 5 to 50 frames. */
+static tkgcn_status prepare(const tk_training *training, bool first_time)
+{
+    const tk_model_state *state = &training->model->state;
+    const tk_local_shape shape = tk_local_shape_of(state->network);
+    const tk_weight_form form = tk_catalog_find(&state->network->catalog, "local.head.weight")->form;
+    float *weight = tk_weight_values(state->network, state->weights->values, "local.head.weight");
+    float *bias = tk_weight_values(state->network, state->weights->values, "local.head.bias");
+    if (!first_time)
+        return TKGCN_OK;
+    for (size_t row = 0; row < form.rows; row++)
+        memset(weight + row * form.columns, 0, shape.channels * sizeof *weight);
+    memset(bias, 0, shape.channels * sizeof *bias);
+    for (size_t h = 0; h < shape.hidden; h++)
+        bias[shape.channels + shape.hidden + h] =
+            -1.5F - 2.5F * (float)h / (float)tk_max(shape.hidden - 1, 1);
+    return TKGCN_OK;
+}
+
+static size_t forced_steps(const tkgcn_optimizer *optimizer)
+{
+    const bool has_hidden = tk_local_shape_of(optimizer->network).hidden > 0;
+    return has_hidden ? (size_t)optimizer->network->settings->local.forced : 1;
+}
+
+static tkgcn_status build(tkgcn_optimizer *optimizer)
+{
+    tk_tape *tape = &optimizer->tape;
+    const tk_settings *settings = optimizer->network->settings;
+    const tk_local_shape shape = tk_local_shape_of(optimizer->network);
+    const size_t batch = (size_t)budget(settings)->batch;
+    const size_t steps = tk_min(forced_steps(optimizer) + (size_t)settings->local.unroll - 1,
+                                tk_longest_run(optimizer->dataset) / 2);
+    TK_TRY(tk_tokenize(optimizer->model, optimizer->dataset, &tape->arena, &optimizer->tokens));
+    optimizer->span = steps + 1;
+    optimizer->part_size = batch;
+    optimizer->feed.samples = tk_arena_allocate(&tape->arena, batch, sizeof(tk_local_sample));
+    optimizer->target = tk_tape_tensor(tape, batch * steps, optimizer->network->frame_length, TK_LASTING);
+    tk_tensor *frames = tk_local_unroll(tape, &shape, batch, steps, &optimizer->feed);
+    optimizer->input = tk_add_loss(optimizer, frames, 1e-10);
+    return tk_tape_plan(tape, NULL);
+}
+
+static void load(tkgcn_optimizer *optimizer, size_t first_sample)
+{
+    (void)first_sample;
+    const tk_network *network = optimizer->network;
+    const tk_settings *settings = network->settings;
+    const tkgcn_dataset *dataset = optimizer->dataset;
+    const size_t steps = optimizer->span - 1, width = tk_token_length(network),
+                 length = network->frame_length;
+    const size_t step = tk_min((size_t)optimizer->model->state.step, (size_t)budget(settings)->steps);
+    const size_t first = (size_t)settings->local.first_unroll,
+                 last = tk_max(first, (size_t)settings->local.unroll);
+    const size_t unroll = first + (last - first + 1) * step / ((size_t)budget(settings)->steps + 1);
+    tk_local_feed *feed = &optimizer->feed;
+    feed->forced = tk_min(forced_steps(optimizer), tk_divide_up(steps, 2) + steps / 4);
+    feed->length = tk_min(steps, feed->forced + unroll - 1);
+
+    const size_t unscored = settings->local.scores_forced ? 0 : feed->forced - 1;
+    const size_t most_warm_up = network->memory.most > 1 ? (size_t)settings->stepper.warm_up : 0;
+    tk_random random = tk_random_stream((uint64_t)settings->seed, "warm-up", step);
+    const size_t warm_up = most_warm_up - tk_random_below(&random, most_warm_up / 2 + 1);
+    tk_fill(optimizer->input, 0, optimizer->input->rows, 0);
+    for (size_t sample = 0, row = 0; sample < optimizer->part_size; sample++, row += steps) {
+        const size_t start = optimizer->starts[sample],
+                     before = start - dataset->runs[tk_run_of(dataset, start)].start;
+        feed->samples[sample] = (tk_local_sample){optimizer->tokens + start * width, tk_min(warm_up, before)};
+        for (size_t i = 0; i < feed->length; i++)
+            tk_mark_missing(dataset, start + i + 1,
+                            memcpy(optimizer->target->value + (row + i) * length,
+                                   optimizer->tokens + (start + i + 2) * width - length,
+                                   length * sizeof(float)));
+        tk_fill(optimizer->input, row + unscored, row + feed->length,
+                1 / (double)(optimizer->part_size * (feed->length - unscored)));
+    }
+}
+
+const tk_stage tk_local_stage = {"stepper", "local.unroll", fewest_frames, prepare, budget, build, load};
