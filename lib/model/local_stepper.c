@@ -22,6 +22,7 @@ tk_local_shape tk_local_shape_of(const tk_network *network)
         .width = (size_t)settings->local.width,
         .substeps = (size_t)settings->local.substeps,
         .diffusion = settings->local.diffusion,
+        .edge_gain = (float)settings->local.edge_gain,
     };
 }
 

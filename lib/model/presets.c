@@ -25,7 +25,7 @@ const tk_preset tk_presets[TK_PRESET_COUNT] = {
     {"local",
      "One rule at every node, over its neighbours and its own past. It carries over to other rhythms.",
      WITHOUT_CODEC "stepper: {kind: local, steps: 6000, batch: 2, rate: 0.01, loss: root, warm_up: "
-                   "96}\noptimizer.beta2: 0.99\n"},
+                   "96}\noptimizer: {beta2: 0.99, soap: true}\n"},
     {"auto", "Tries the promising presets on validation frames, then trains the best.",
      "auto.enabled: true\nstepper.kind: replay\nreplay.period: 1\n" WITHOUT_CODEC},
 

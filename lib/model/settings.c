@@ -112,7 +112,7 @@ static const tk_setting settings_table[] = {
     {"lstm.width", TK_INTEGER, AT(lstm.width), "128", "The length of a hidden state.", 1, .high = 8192},
     {"lstm.layers", TK_INTEGER, AT(lstm.layers), "1", "Stacked layers.", 1, .high = 64},
 
-    {"local.width", TK_INTEGER, AT(local.width), "16", "The units in each of the rule's two layers.", 1,
+    {"local.width", TK_INTEGER, AT(local.width), "24", "The units in each of the rule's two layers.", 1,
      .high = 512},
     {"local.hidden", TK_INTEGER, AT(local.hidden), "-1",
      "The hidden values at each node; -1 is 4 for one channel, and 0 for several, which are taken to be the "
@@ -127,11 +127,13 @@ static const tk_setting settings_table[] = {
     {"local.diffusion", TK_REAL, AT(local.diffusion), "0.6",
      "The first guess at the share of a difference from the neighbours that flows in a frame.", 0,
      .high = 1e3},
-    {"local.forced", TK_INTEGER, AT(local.forced), "24",
+    {"local.edge_gain", TK_REAL, AT(local.edge_gain), "1",
+     "How fast the edges' weights are learned, relative to the rule.", 0, .high = 100},
+    {"local.forced", TK_INTEGER, AT(local.forced), "32",
      "With hidden values, the steps of a sample that start from true frames.", 1, .high = 4096},
     {"local.scores_forced", TK_FLAG, AT(local.scores_forced), "true",
      .help = "The loss covers those steps too."},
-    {"local.first_unroll", TK_INTEGER, AT(local.first_unroll), "8",
+    {"local.first_unroll", TK_INTEGER, AT(local.first_unroll), "2",
      "The steps that follow the last true frame when training starts.", 1, .high = 4096},
     {"local.unroll", TK_INTEGER, AT(local.unroll), "24", "The same when it ends.", 1, .high = 4096},
 
@@ -191,6 +193,8 @@ static const tk_setting settings_table[] = {
     {"optimizer.schedule", TK_CHOICE, AT(optimizer.schedule), "one-cycle",
      "One-cycle rises from 1/25 of the rate to all of it, then falls to 1/2500, along cosines.",
      .choices = schedules},
+    {"optimizer.soap", TK_FLAG, AT(optimizer.soap), "false",
+     .help = "Runs AdamW in the eigenvectors of the gradients of each small matrix (SOAP)."},
     {"optimizer.warmup", TK_REAL, AT(optimizer.warmup), "0.05",
      "The share of the steps in which the rate rises.", 0, .high = 0.9},
     {"optimizer.beta1", TK_REAL, AT(optimizer.beta1), "0.9", "AdamW's decay of the mean gradient.", 0,

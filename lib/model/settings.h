@@ -87,7 +87,7 @@ typedef struct {
     } lstm;
     struct {
         int32_t width, hidden, embedding, substeps, diffusing, forced, first_unroll, unroll;
-        double diffusion;
+        double diffusion, edge_gain;
         bool scores_forced;
     } local;
     struct {
@@ -110,6 +110,7 @@ typedef struct {
     } automatic;
     struct {
         int32_t schedule;
+        bool soap;
         double warmup, beta1, beta2, epsilon, clip;
     } optimizer;
 } tk_settings;

@@ -18,6 +18,7 @@ typedef struct {
     size_t channels, diffusing, hidden, embedding, shared_drive, node_drive;
     size_t width, substeps;
     double diffusion; /* the first weight of a typical edge is this over the typical degree */
+    float edge_gain;  /* an edge's weight is its first one times 1 + this x its parameter */
 } tk_local_shape;
 
 /* One step of a stream, from a token to the next frame. */

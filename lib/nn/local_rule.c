@@ -8,7 +8,6 @@
 #include <string.h>
 
 static const float input_gain = 1.5F; /* on u and the flux */
-static const float edge_gain = 0.2F;  /* an edge has few samples to itself, so it learns more slowly */
 
 static size_t tiled_size(const tk_rule_layer *layer)
 {
@@ -96,7 +95,8 @@ void tk_rule_prepare(const tk_rule *rule)
                     layer->transposed[tk_tiled_index(o, i, layer->outputs)] =
                         layer->weight->value[i * layer->outputs + o];
     for (size_t edge = 0; edge < rule->edges; edge++)
-        rule->conductances[edge] = rule->prior[edge] * (1 + edge_gain * rule->edge_changes->value[edge]);
+        rule->conductances[edge] =
+            rule->prior[edge] * (1 + rule->shape.edge_gain * rule->edge_changes->value[edge]);
 }
 
 /* The rows of a tile, [row][lane], or their gradients. The head reads `second` and `features` as one. */
@@ -296,7 +296,8 @@ void tk_rule_add_gradients(const tk_rule *rule, const float *sums)
                     sums[layer->sums_at + tiled_size(layer) + o * TK_BATCH_MULTIPLE + lane];
         }
     for (size_t edge = 0; edge < rule->edges; edge++)
-        rule->edge_changes->gradient[edge] += edge_gain * rule->prior[edge] * sums[rule->edge_sums_at + edge];
+        rule->edge_changes->gradient[edge] +=
+            rule->shape.edge_gain * rule->prior[edge] * sums[rule->edge_sums_at + edge];
     for (size_t i = 0; i < rule->shape.embedding; i++)
         rule->tape->array->combine(rule->embedding->gradient + i * rule->nodes,
                                    sums + rule->embedding_sums_at + i * rule->padded, 1, true, rule->nodes);

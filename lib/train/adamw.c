@@ -1,6 +1,8 @@
 /* AdamW with gradient clipping and a schedule, each as PyTorch defines it. */
 #include "train/adamw.h"
 
+#include "train/soap.h"
+
 #include <math.h>
 
 enum { GRAIN = 1 << 14 };
@@ -42,6 +44,38 @@ static void update_weights(const void *argument, tk_chunk chunk)
                            job->squares + at, chunk.end - at);
 }
 
+static size_t soap_length(const tk_tape *tape, const tk_settings *settings, const tk_weight *weight)
+{
+    const bool learned = weight->offset >= tape->learned_begin && weight->offset < tape->learned_end;
+    return learned && settings->optimizer.soap ? tk_soap_state_length(weight) : 0;
+}
+
+size_t tk_moments_length(const tk_tape *tape, const tk_settings *settings)
+{
+    size_t length = 2 * tk_learned_length(tape);
+    for (size_t i = 0; i < tape->catalog->count; i++)
+        length += soap_length(tape, settings, &tape->catalog->weights[i]);
+    return length;
+}
+
+static void update_each_weight(const update *job, const tk_settings *settings, int64_t step)
+{
+    const tk_tape *tape = job->tape;
+    float *state = job->squares + tk_learned_length(tape);
+    for (const tk_weight *weight = tape->catalog->weights;
+         weight < tape->catalog->weights + tape->catalog->count; weight++) {
+        const size_t at = weight->offset - tape->learned_begin, extra = soap_length(tape, settings, weight);
+        if (extra > 0)
+            tk_soap_step(tape, &job->step, step,
+                         (tk_soap_matrix){weight->form.rows, weight->form.columns, job->weights + at,
+                                          job->means + at, job->squares + at, state, tape->gradient + at},
+                         tape->scratch);
+        else if (at < tk_learned_length(tape))
+            update_weights(job, (tk_chunk){at, .end = at + tk_weight_length(weight)});
+        state += extra;
+    }
+}
+
 bool tk_adamw_step(const tk_tape *tape, const tk_settings *settings, const tk_budget *budget, int64_t step,
                    float *weights, float *moments)
 {
@@ -65,6 +99,9 @@ bool tk_adamw_step(const tk_tape *tape, const tk_settings *settings, const tk_bu
         .root_factor = (float)(1 / sqrt(1 - pow((float)beta2, (double)step + 1))),
         .keep = (float)(1 - rate * budget->weight_decay),
     };
-    tk_parallel_for(&tape->context, length, grain, update_weights, &job);
+    if (settings->optimizer.soap)
+        update_each_weight(&job, settings, step);
+    else
+        tk_parallel_for(&tape->context, length, grain, update_weights, &job);
     return true;
 }

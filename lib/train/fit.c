@@ -12,7 +12,7 @@ static tkgcn_status score_weights(const tk_training *training, const tkgcn_optim
     const size_t length = tk_learned_length(&optimizer->tape);
     double error = 0;
     TK_TRY(tk_validate(training->model, training->dataset, optimizer->dataset->frame_count, &error));
-    float *kept = state->optimizer_state->values + 2 * length, *record = kept + length;
+    float *kept = state->optimizer_state->values + optimizer->moments_length, *record = kept + length;
     if (record[TK_SCORES_TAKEN]++ > 0 && (float)error > record[TK_BEST_SCORE]) {
         record[TK_SCORES_SINCE_BEST]++;
         return TKGCN_OK;
@@ -32,7 +32,7 @@ static tkgcn_status run_stage(const tk_training *training, tkgcn_optimizer *opti
     const bool validates = optimizer->dataset == &optimizer->head;
     while (state->step < step_count) {
         if (validates && settings->validation.patience > 0 &&
-            state->optimizer_state->values[3 * length + TK_SCORES_SINCE_BEST] >=
+            state->optimizer_state->values[optimizer->moments_length + length + TK_SCORES_SINCE_BEST] >=
                 (float)settings->validation.patience)
             break;
         double loss = 0;
@@ -42,11 +42,12 @@ static tkgcn_status run_stage(const tk_training *training, tkgcn_optimizer *opti
             TK_TRY(score_weights(training, optimizer));
         TK_TRY(tk_report(training, optimizer->stage->name, state->step, step_count, loss));
     }
-    if (!validates || state->optimizer_state->values[3 * length + TK_SCORES_TAKEN] == 0)
+    if (!validates ||
+        state->optimizer_state->values[optimizer->moments_length + length + TK_SCORES_TAKEN] == 0)
         return TKGCN_OK;
     TK_TRY(tk_buffer_own(&state->weights));
     memcpy(state->weights->values + optimizer->tape.learned_begin,
-           state->optimizer_state->values + 2 * length, length * sizeof(float));
+           state->optimizer_state->values + optimizer->moments_length, length * sizeof(float));
     return TKGCN_OK;
 }
 

@@ -14,6 +14,7 @@ core_sources += files(
   'samples.c',
   'scaling.c',
   'search.c',
+  'soap.c',
   'stage.c',
   'stepper_stage.c',
   'tokens.c',

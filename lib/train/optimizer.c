@@ -5,6 +5,7 @@
 #include "base/random.h"
 #include "train/adamw.h"
 #include "train/scaling.h"
+#include "train/soap.h"
 #include "train/validation.h"
 
 #include <math.h>
@@ -87,6 +88,8 @@ static tkgcn_status set_up(tkgcn_optimizer *optimizer, const tkgcn_dataset *data
     optimizer->dataset = validates ? &optimizer->head : dataset;
     optimizer->number = ++state->optimizer_number;
     tk_tape_start(tape, &optimizer->model->context, &state->network->catalog, true);
+    if (state->network->settings->optimizer.soap)
+        tk_tape_need_scratch(tape, tk_soap_work_length());
     if (optimizer->stage->build) {
         TK_TRY(optimizer->stage->build(optimizer));
         optimizer->starts =
@@ -96,8 +99,9 @@ static tkgcn_status set_up(tkgcn_optimizer *optimizer, const tkgcn_dataset *data
             return TKGCN_ERROR_MEMORY;
         optimizer->sample_count = tk_list_samples(optimizer->dataset, optimizer->span, 0, optimizer->samples);
     }
+    optimizer->moments_length = tk_moments_length(tape, state->network->settings);
     const size_t length =
-        validates ? 3 * tk_learned_length(tape) + TK_RECORD_LENGTH : 2 * tk_learned_length(tape);
+        optimizer->moments_length + (validates ? tk_learned_length(tape) + TK_RECORD_LENGTH : 0);
     if (state->optimizer_state && state->optimizer_state->length != length)
         return TK_FAIL(TKGCN_ERROR_FORMAT, "the saved state of the optimizer does not fit the %s",
                        optimizer->stage->name);

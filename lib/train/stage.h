@@ -31,7 +31,7 @@ typedef struct {
     void (*load)(tkgcn_optimizer *optimizer, size_t first_sample);
 } tk_stage;
 
-/* The optimizer's state is two moments per learned weight. With early stopping, the best weights follow, and
+/* The optimizer's state is its moments. With early stopping, the best weights follow, and
  * then this record. */
 enum { TK_SCORES_TAKEN, TK_BEST_SCORE, TK_SCORES_SINCE_BEST, TK_RECORD_LENGTH };
 
@@ -44,6 +44,7 @@ struct tkgcn_optimizer {
     const tk_stage *stage;
     uint64_t number;
     bool has_gradient;
+    size_t moments_length;
     tk_tape tape;
     tk_tensor *input, *target;
     size_t span;                   /* the consecutive frames in a sample */

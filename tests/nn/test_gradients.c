@@ -178,8 +178,9 @@ static tk_tensor *local(trial *t, tk_tape *tape, const size_t *n)
     static tk_local_sample samples[SAMPLES] = {{tokens, 0}, {tokens + 1000, 0}};
     tk_local_feed *feed =
         tk_arena_duplicate(&tape->arena, &(tk_local_feed){LENGTH, n[4], samples}, 1, sizeof *feed);
-    const tk_local_shape shape = {hierarchy.graphs[0], n[0], 1, n[1], n[2], n[3], n[3], n[5], .substeps = 2,
-                                  .diffusion = 0.5};
+    const tk_local_shape shape = {
+        hierarchy.graphs[0], n[0],          1, n[1], n[2], n[3], n[3], n[5], .substeps = 2,
+        .diffusion = 0.5,    .edge_gain = 1};
     return tk_local_unroll(tape, &shape, SAMPLES, LENGTH, feed);
 }
 
