@@ -44,6 +44,11 @@ TKGCN_API tkgcn_status tkgcn_mesh_read_with_coordinates(const char *path, const 
 /** Creates a mesh from the cells of a graph, or else from its edges, to write it or to find its surface. */
 TKGCN_API tkgcn_status tkgcn_mesh_create_from_graph(const tkgcn_graph *graph, tkgcn_mesh **mesh);
 
+/** Writes a mesh, with its nodes in the same order. Files that are there are replaced atomically. A format
+ *  that lacks some of its types of cell gets the triangles or tetrahedra that they split into, or the
+ * surface. */
+TKGCN_API tkgcn_status tkgcn_mesh_write(const tkgcn_mesh *mesh, const char *path);
+
 /** Frees a mesh. NULL is allowed. */
 TKGCN_API void tkgcn_mesh_release(tkgcn_mesh *mesh);
 
@@ -75,6 +80,11 @@ TKGCN_API const char *tkgcn_mesh_notice(const tkgcn_mesh *mesh, size_t index);
 
 /** @return The path of file number @p index, from 0, of those that were read; NULL past the last one. */
 TKGCN_API const char *tkgcn_mesh_file(const tkgcn_mesh *mesh, size_t index);
+
+/** Reads a set of nodes from openCARP's `.vtx`.
+ *  @param nodes  Receives them, counted from 0. May be NULL, with a @p capacity of 0, to ask for the count.
+ *  @param count  Receives their number. */
+TKGCN_API tkgcn_status tkgcn_nodes_read(const char *path, int32_t *nodes, size_t capacity, size_t *count);
 
 /** An open file of frames, `[frame][node]` or `[frame][node][channel]`. It may be shared between threads. */
 typedef struct tkgcn_series tkgcn_series;
@@ -130,11 +140,43 @@ TKGCN_API tkgcn_status tkgcn_series_read(const tkgcn_series *series, size_t firs
 /** Checks that @p path names a format that tkgcn_series_write() can write. The file is not touched. */
 TKGCN_API tkgcn_status tkgcn_series_check_name(const char *path);
 
-/** Writes a series. A file at @p path is replaced atomically.
+/** Writes a series of bare values; a tkgcn_writer adds times, units and a mesh. A file at @p path is replaced
+ * atomically.
  *  @param length  The number of values in @p frames: the product of @p shape.
  *  @param shape   The counts of frames, nodes and, if @p rank is 3 and not 2, channels. */
 TKGCN_API tkgcn_status tkgcn_series_write(const char *path, const float *frames, size_t length,
                                           const size_t *shape, size_t rank);
+
+/** Frames to be written, with what describes them. Each format keeps what it can hold. */
+typedef struct tkgcn_writer tkgcn_writer;
+
+/** Creates a writer for fields of one shape, as tkgcn_series_write() takes it. */
+TKGCN_API tkgcn_status tkgcn_writer_create(const size_t *shape, size_t rank, tkgcn_writer **writer);
+
+/** Frees a writer. NULL is allowed. */
+TKGCN_API void tkgcn_writer_release(tkgcn_writer *writer);
+
+/** Adds a field, such as "forecast". A `.pvd` collection holds up to 16, and other formats one.
+ *  @param frames  Is not copied, so it must last until the writer has written. */
+TKGCN_API tkgcn_status tkgcn_writer_add_field(tkgcn_writer *writer, const char *name, const float *frames,
+                                              size_t length);
+
+/** Sets the mesh that `.pvd` needs. It is not copied, so it must last until the writer has written. */
+TKGCN_API tkgcn_status tkgcn_writer_set_mesh(tkgcn_writer *writer, const tkgcn_mesh *mesh);
+
+/** Sets the time of the first frame and the step, which may be 0 if it is unknown. */
+TKGCN_API tkgcn_status tkgcn_writer_set_time(tkgcn_writer *writer, double start, double step);
+
+/** Sets the unit of the values and that of time, each of at most 31 bytes. NULL leaves one as it is. */
+TKGCN_API tkgcn_status tkgcn_writer_set_units(tkgcn_writer *writer, const char *unit, const char *time_unit);
+
+/** Takes the units, the times and the nodes' names from a series.
+ *  @param first  The frame of @p series that the first one written stands for. It may lie past the end. */
+TKGCN_API tkgcn_status tkgcn_writer_continue_series(tkgcn_writer *writer, const tkgcn_series *series,
+                                                    size_t first);
+
+/** Writes the fields. After a failure, the files that were there are still whole. */
+TKGCN_API tkgcn_status tkgcn_writer_write(const tkgcn_writer *writer, const char *path);
 
 #ifdef __cplusplus
 }

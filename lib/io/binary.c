@@ -6,19 +6,34 @@
 
 #include <errno.h>
 #include <math.h>
+#include <string.h>
 #include <unistd.h>
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "only big-endian numbers are reversed");
 
 enum {
-    TILE = 1 << 16 /* numbers: few enough to stay in the cache */
+    TILE = 1 << 15 /* numbers: few enough to stay in the cache */
 };
 
-bool tk_binary_is_readable(const tk_binary_layout *layout)
+typedef struct {
+    char *numbers;
+    double *values;
+} tile;
+
+bool tk_binary_is_readable(tk_number_type type)
 {
-    size_t size = layout->size;
+    size_t size = type.size;
     return size == 2 || size == 4 || size == 8 ||
-           size == (layout->kind == TK_FLOATING ? sizeof(long double) : 1);
+           size == (type.kind == TK_FLOATING ? sizeof(long double) : 1);
+}
+
+tk_number_type tk_binary_find_type(const tk_named_type *table, size_t count, const char *name,
+                                   bool big_endian)
+{
+    for (size_t i = 0; i < count; i++)
+        if (tk_is_one_of(name, table[i].names))
+            return (tk_number_type){table[i].kind, table[i].size, big_endian};
+    return (tk_number_type){0};
 }
 
 tkgcn_status tk_binary_read_bytes(const tkgcn_series *series, size_t offset, size_t size, void *bytes)
@@ -35,9 +50,9 @@ tkgcn_status tk_binary_read_bytes(const tkgcn_series *series, size_t offset, siz
     return TKGCN_OK;
 }
 
-static void reverse_each(char *numbers, size_t count, size_t size)
+void tk_binary_reverse(void *numbers, size_t count, size_t size)
 {
-    for (char *number = numbers; number < numbers + count * size; number += size)
+    for (char *number = numbers; number < (char *)numbers + count * size; number += size)
         for (size_t i = 0; i < size / 2; i++) {
             char byte = number[i];
             number[i] = number[size - 1 - i];
@@ -56,46 +71,52 @@ static float from_half(uint16_t bits)
     return bits >> 15 ? -magnitude : magnitude;
 }
 
-#define CONVERT_IF(number_kind, type, to_float)                                                              \
-    for (size_t i = 0; kind == (number_kind) && size == sizeof(type) && i < count; i++)                      \
-    values[i] = to_float(((const type *)numbers)[i])
+#define CONVERT_IF(number_kind, stored, to_double)                                                           \
+    for (size_t i = 0; type.kind == (number_kind) && type.size == sizeof(stored) && i < count; i++) {        \
+        stored number;                                                                                       \
+        memcpy(&number, (const char *)numbers + i * sizeof number, sizeof number);                           \
+        if (type.big_endian)                                                                                 \
+            tk_binary_reverse(&number, 1, sizeof number);                                                    \
+        values[i] = to_double(number);                                                                       \
+    }
 
-static void convert(tk_number_kind kind, size_t size, const void *numbers, size_t count, float *values)
+void tk_binary_convert(tk_number_type type, const void *numbers, size_t count, double *values)
 {
-    CONVERT_IF(TK_FLOATING, uint16_t, from_half);
-    CONVERT_IF(TK_FLOATING, float, (float));
-    CONVERT_IF(TK_FLOATING, double, (float));
-    CONVERT_IF(TK_FLOATING, long double, (float));
-    CONVERT_IF(TK_SIGNED, int8_t, (float));
-    CONVERT_IF(TK_SIGNED, int16_t, (float));
-    CONVERT_IF(TK_SIGNED, int32_t, (float));
-    CONVERT_IF(TK_SIGNED, int64_t, (float));
-    CONVERT_IF(TK_UNSIGNED, uint8_t, (float));
-    CONVERT_IF(TK_UNSIGNED, uint16_t, (float));
-    CONVERT_IF(TK_UNSIGNED, uint32_t, (float));
-    CONVERT_IF(TK_UNSIGNED, uint64_t, (float));
+    CONVERT_IF(TK_FLOATING, uint16_t, from_half)
+    CONVERT_IF(TK_FLOATING, float, (double))
+    CONVERT_IF(TK_FLOATING, double, (double))
+    CONVERT_IF(TK_FLOATING, long double, (double))
+    CONVERT_IF(TK_SIGNED, int8_t, (double))
+    CONVERT_IF(TK_SIGNED, int16_t, (double))
+    CONVERT_IF(TK_SIGNED, int32_t, (double))
+    CONVERT_IF(TK_SIGNED, int64_t, (double))
+    CONVERT_IF(TK_UNSIGNED, uint8_t, (double))
+    CONVERT_IF(TK_UNSIGNED, uint16_t, (double))
+    CONVERT_IF(TK_UNSIGNED, uint32_t, (double))
+    CONVERT_IF(TK_UNSIGNED, uint64_t, (double))
 }
 
-/* Reads `count` consecutive numbers, from number `first` on. `tile` has room for TILE of them. */
-static tkgcn_status read_run(const tkgcn_series *series, size_t first, size_t count, void *tile,
-                             float *values)
+/* Reads `count` consecutive numbers, from number `first` on. */
+static tkgcn_status read_run(const tkgcn_series *series, size_t first, size_t count, tile room, float *values)
 {
     const tk_binary_layout *layout = &series->layout;
-    size_t start = layout->offset + first * layout->size;
-    if (layout->kind == TK_FLOATING && layout->size == sizeof *values && !layout->big_endian)
+    size_t size = layout->type.size, start = layout->offset + first * size;
+    if (layout->type.kind == TK_FLOATING && size == sizeof *values && !layout->type.big_endian &&
+        !layout->scaled)
         return tk_binary_read_bytes(series, start, count * sizeof *values, values);
     for (size_t done = 0; done < count; done += TILE) {
         size_t part = tk_min(TILE, count - done);
-        TK_TRY(tk_binary_read_bytes(series, start + done * layout->size, part * layout->size, tile));
-        if (layout->big_endian)
-            reverse_each(tile, part, layout->size);
-        convert(layout->kind, layout->size, tile, part, values + done);
+        TK_TRY(tk_binary_read_bytes(series, start + done * size, part * size, room.numbers));
+        tk_binary_convert(layout->type, room.numbers, part, room.values);
+        for (size_t i = 0; i < part; i++)
+            values[done + i] =
+                (float)(layout->scaled ? room.values[i] * layout->factor + layout->zero : room.values[i]);
     }
     return TKGCN_OK;
 }
 
 /* Reads the histories of several nodes at once, so that both the reads and the writes come in runs. */
-static tkgcn_status read_transposed(const tkgcn_series *series, size_t first, size_t count, void *tile,
+static tkgcn_status read_transposed(const tkgcn_series *series, size_t first, size_t count, tile room,
                                     tk_arena *arena, float *frames)
 {
     size_t frame_count = series->shape[0], node_count = series->shape[1], channel_count = series->shape[2];
@@ -107,7 +128,7 @@ static tkgcn_status read_transposed(const tkgcn_series *series, size_t first, si
         for (size_t node = 0; node < node_count; node += group) {
             size_t nodes = tk_min(group, node_count - node);
             TK_TRY(read_run(series, (channel * node_count + node) * frame_count + first,
-                            (nodes - 1) * frame_count + count, tile, histories));
+                            (nodes - 1) * frame_count + count, room, histories));
             for (size_t frame = 0; frame < count; frame++)
                 for (size_t i = 0; i < nodes; i++)
                     frames[(frame * node_count + node + i) * channel_count + channel] =
@@ -121,10 +142,11 @@ tkgcn_status tk_binary_read_frames(const tkgcn_series *series, size_t first, siz
     size_t width = series->shape[1] * series->shape[2];
     bool transposed = series->layout.frames_fastest;
     TK_SCOPED_ARENA(arena);
-    void *tile =
-        tk_arena_allocate(&arena, transposed ? TILE : tk_min(TILE, count * width), series->layout.size);
-    if (!tile)
+    size_t length = transposed ? TILE : tk_min(TILE, count * width);
+    tile room = {tk_arena_allocate(&arena, length, series->layout.type.size),
+                 tk_arena_allocate(&arena, length, sizeof(double))};
+    if (arena.failed)
         return TKGCN_ERROR_MEMORY;
-    return transposed ? read_transposed(series, first, count, tile, &arena, frames)
-                      : read_run(series, first * width, count * width, tile, frames);
+    return transposed ? read_transposed(series, first, count, room, &arena, frames)
+                      : read_run(series, first * width, count * width, room, frames);
 }

@@ -245,9 +245,9 @@ static tkgcn_status read_sheet(sheet *csv, tkgcn_series *series)
     find_labels(csv, series);
     if (series->labels.dated)
         tk_format(series->labels.time_unit, TK_UNIT_SIZE, "s");
-    if (csv->label_count > 0 && csv->time_column == SIZE_MAX)
+    if (csv->label_count > 0 && csv->time_column == SIZE_MAX && holds_text(csv, csv->label_count - 1))
         tk_notice(&series->notices,
-                  "the first %zu of the columns label the rows and are left out, as '%.40s' is",
+                  "column %zu holds text, such as '%.40s', so it is left out and gives no time step",
                   csv->label_count, cell_at(csv, csv->body.first, csv->label_count - 1));
     series->rank = 2, series->shape[1] = csv->body.width - csv->label_count;
     TK_TRY(read_frames(csv, series));

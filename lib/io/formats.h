@@ -6,7 +6,7 @@
 
 #include <tkgcn/io.h>
 
-enum { TK_UNIT_SIZE = 32 };
+enum { TK_UNIT_SIZE = 32, TK_MOST_WRITTEN_FIELDS = 16 };
 
 typedef struct {
     const char *extension;
@@ -15,7 +15,9 @@ typedef struct {
     tkgcn_status (*read_mesh)(const char *path, tkgcn_mesh *mesh);
     tkgcn_status (*open_series)(tkgcn_series *series);
     tkgcn_status (*read_frames)(const tkgcn_series *series, size_t first, size_t count, float *frames);
-    tkgcn_status (*write_series)(const char *path, const float *frames, const size_t *shape, size_t rank);
+    tkgcn_status (*write_series)(const tkgcn_writer *writer, const char *path);
+    tkgcn_status (*write_mesh)(const tkgcn_mesh *mesh, const char *path);
+    uint32_t cell_types; /* a bit for each one that `write_mesh` takes */
 } tk_file_format;
 
 /* What a file says about its frames besides their values. What it does not say is zero. */
@@ -46,22 +48,55 @@ struct tkgcn_series {
     };
 };
 
+struct tkgcn_writer {
+    size_t rank, shape[3];
+    tk_labels labels;
+    const tkgcn_mesh *mesh;
+    size_t field_count;
+    struct {
+        const char *name;
+        const float *frames;
+    } fields[TK_MOST_WRITTEN_FIELDS];
+    tk_arena arena;
+};
+
 /* Takes the start and the step from the time of each frame. */
 tkgcn_status tk_series_take_times(tkgcn_series *series, const double *times);
 
 typedef enum {
     TK_READ_MESH,
+    TK_WRITE_MESH,
     TK_READ_SERIES,
     TK_WRITE_SERIES,
 } tk_file_use;
 
-/* A failure lists the extensions that would do. */
+/* A failure says how to convert the file, or lists the extensions that would do. */
 tkgcn_status tk_file_format_find(const char *path, tk_file_use use, const tk_file_format **format);
 
-tkgcn_status tk_pts_fac_read(const char *path, tkgcn_mesh *mesh);
 tkgcn_status tk_csv_read_mesh(const char *path, tkgcn_mesh *mesh);
+tkgcn_status tk_obj_read(const char *path, tkgcn_mesh *mesh);
+tkgcn_status tk_pts_read(const char *path, tkgcn_mesh *mesh);
+tkgcn_status tk_pvd_read_mesh(const char *path, tkgcn_mesh *mesh);
+tkgcn_status tk_vtk_read_mesh(const char *path, tkgcn_mesh *mesh);
 bool tk_csv_looks_like_network(const char *path);
+
+tkgcn_status tk_csv_write_mesh(const tkgcn_mesh *mesh, const char *path);
+tkgcn_status tk_elem_write(const tkgcn_mesh *mesh, const char *path);
+tkgcn_status tk_fac_write(const tkgcn_mesh *mesh, const char *path);
+tkgcn_status tk_obj_write(const tkgcn_mesh *mesh, const char *path);
+tkgcn_status tk_vtk_write(const tkgcn_mesh *mesh, const char *path);
+tkgcn_status tk_vtp_write(const tkgcn_mesh *mesh, const char *path);
+tkgcn_status tk_vtu_write(const tkgcn_mesh *mesh, const char *path);
+
 tkgcn_status tk_csv_open(tkgcn_series *series);
-tkgcn_status tk_csv_read_frames(const tkgcn_series *series, size_t first, size_t count, float *frames);
+tkgcn_status tk_igb_open(tkgcn_series *series);
 tkgcn_status tk_npy_open(tkgcn_series *series);
-tkgcn_status tk_npy_write(const char *path, const float *frames, const size_t *shape, size_t rank);
+tkgcn_status tk_pvd_open(tkgcn_series *series);
+tkgcn_status tk_vtk_open(tkgcn_series *series);
+tkgcn_status tk_csv_read_frames(const tkgcn_series *series, size_t first, size_t count, float *frames);
+tkgcn_status tk_vtk_read_frames(const tkgcn_series *series, size_t first, size_t count, float *frames);
+
+tkgcn_status tk_csv_write_series(const tkgcn_writer *writer, const char *path);
+tkgcn_status tk_igb_write(const tkgcn_writer *writer, const char *path);
+tkgcn_status tk_npy_write(const tkgcn_writer *writer, const char *path);
+tkgcn_status tk_pvd_write(const tkgcn_writer *writer, const char *path);

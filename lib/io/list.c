@@ -54,3 +54,12 @@ void tk_list_free(tk_list *list)
     tk_free(list->items);
     *list = (tk_list){0};
 }
+
+void tk_list_print_reals(tk_list *list, const double *values, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        char text[TK_REAL_TEXT_SIZE];
+        tk_format_real(text, values[i]);
+        tk_list_print(list, "%s%s", i > 0 ? " " : "", text);
+    }
+}

@@ -19,6 +19,9 @@ void tk_list_add(tk_list *list, const void *items, size_t size);
 void tk_list_print(tk_list *list, const char *format, ...) __attribute__((format(printf, 2, 3)));
 void tk_list_free(tk_list *list);
 
+/* Prints finite numbers so that they read back exactly, with a space between them. */
+void tk_list_print_reals(tk_list *list, const double *values, size_t count);
+
 /* A list that is freed when the enclosing block ends. */
 #define TK_SCOPED_LIST(name) tk_list name __attribute__((cleanup(tk_list_free))) = {0}
 

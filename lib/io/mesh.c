@@ -113,6 +113,13 @@ static tkgcn_status copy_edges(const tkgcn_graph *graph, tkgcn_mesh *mesh)
     return TKGCN_OK;
 }
 
+static void add_simple_cells(tkgcn_mesh *mesh, const int32_t *nodes, size_t length, size_t corner_count)
+{
+    static const tk_cell_type types[] = {[2] = TK_CELL_LINE, TK_CELL_TRIANGLE, TK_CELL_TETRAHEDRON};
+    for (size_t i = 0; i < length; i += corner_count)
+        tk_mesh_add_cell(mesh, (tk_cell){types[corner_count], corner_count, nodes + i});
+}
+
 static tkgcn_status copy_graph(const tkgcn_graph *graph, tkgcn_mesh *mesh)
 {
     mesh->node_count = tkgcn_graph_node_count(graph);
@@ -127,9 +134,7 @@ static tkgcn_status copy_graph(const tkgcn_graph *graph, tkgcn_mesh *mesh)
     TK_SCOPED_ARENA(scratch);
     int32_t *cells = tk_arena_allocate(&scratch, length, sizeof *cells);
     TK_TRY(cells ? tkgcn_graph_get_cells(graph, cells, length) : TKGCN_ERROR_MEMORY);
-    for (size_t i = 0; i < length; i += corner_count)
-        tk_mesh_add_cell(mesh, (tk_cell){corner_count == 3 ? TK_CELL_TRIANGLE : TK_CELL_TETRAHEDRON,
-                                         corner_count, cells + i});
+    add_simple_cells(mesh, cells, length, corner_count);
     return TKGCN_OK;
 }
 
@@ -143,16 +148,39 @@ tkgcn_status tkgcn_mesh_create_from_graph(const tkgcn_graph *graph, tkgcn_mesh *
     return created ? deliver(copy_graph(graph, created), created, mesh) : TKGCN_ERROR_MEMORY;
 }
 
-void tk_mesh_clear(tkgcn_mesh *mesh)
+tkgcn_status tk_mesh_create_from_edges(const tkgcn_graph *graph, tkgcn_mesh **network)
 {
-    for_each_list(mesh, free_list);
-    tk_arena_free(&mesh->arena);
+    tkgcn_mesh *created =
+        tk_duplicate(&(tkgcn_mesh){.node_count = tkgcn_graph_node_count(graph)}, 1, sizeof *created);
+    return created ? deliver(copy_edges(graph, created), created, network) : TKGCN_ERROR_MEMORY;
+}
+
+tkgcn_status tk_mesh_simplify(const tkgcn_mesh *mesh, bool solids, tkgcn_mesh **simple)
+{
+    tkgcn_mesh *created = tk_allocate(1, sizeof *created);
+    if (!created)
+        return TKGCN_ERROR_MEMORY;
+    created->node_count = mesh->node_count;
+    tk_list_add(&created->points, mesh->points.items, mesh->points.size);
+    if (mesh->corner_count == 0)
+        add_simple_cells(created, mesh->edges.items, mesh->edges.size / sizeof(int32_t), 2);
+    else if (mesh->corner_count == 4 && !solids)
+        add_simple_cells(created, mesh->surface.items, mesh->surface.size / sizeof(int32_t), 3);
+    else {
+        add_simple_cells(created, mesh->simplices.items, mesh->simplices.size / sizeof(int32_t),
+                         mesh->corner_count);
+        tk_list_add(&created->fibres, mesh->simplex_fibres.items, mesh->simplex_fibres.size);
+        tk_list_add(&created->regions, mesh->simplex_regions.items, mesh->simplex_regions.size);
+    }
+    return deliver(TKGCN_OK, created, simple);
 }
 
 void tkgcn_mesh_release(tkgcn_mesh *mesh)
 {
-    if (mesh)
-        tk_mesh_clear(mesh);
+    if (!mesh)
+        return;
+    for_each_list(mesh, free_list);
+    tk_arena_free(&mesh->arena);
     tk_free(mesh);
 }
 

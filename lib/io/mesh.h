@@ -90,5 +90,9 @@ tkgcn_status tk_mesh_split(tkgcn_mesh *mesh);
 /* Turns `surface`, which holds the mesh's own faces, into those and the boundary of its tetrahedra. */
 tkgcn_status tk_mesh_find_boundary(tkgcn_mesh *mesh);
 
-/* Frees all that a mesh holds. */
-void tk_mesh_clear(tkgcn_mesh *mesh);
+/* Creates a mesh of the same nodes, whose cells are the simplices, the surface or, without either, the edges.
+ */
+tkgcn_status tk_mesh_simplify(const tkgcn_mesh *mesh, bool solids, tkgcn_mesh **simple);
+
+/* Creates a network of the graph's edges, each listed once unless it is heavier one way. */
+tkgcn_status tk_mesh_create_from_edges(const tkgcn_graph *graph, tkgcn_mesh **network);

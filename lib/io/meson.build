@@ -1,23 +1,36 @@
-io_deps = [cc.find_library('csv', has_headers: 'csv.h')]
+io_deps = [cc.find_library('csv', has_headers: 'csv.h'), dependency('expat'), dependency('zlib')]
 
 # The tests link this archive beside the core's.
 io_core = static_library(
   'tkgcn-io-core',
   files(
+    'batch.c',
     'binary.c',
     'boundary.c',
     'cells.c',
     'csv_network.c',
     'csv_series.c',
+    'csv_write.c',
     'formats.c',
+    'igb.c',
     'list.c',
     'mesh.c',
     'npy.c',
-    'pts_fac.c',
+    'obj.c',
+    'pts.c',
+    'pts_write.c',
+    'pvd.c',
     'rows.c',
     'series.c',
     'table.c',
     'text.c',
+    'vtk_array.c',
+    'vtk_dataset.c',
+    'vtk_legacy.c',
+    'vtk_write.c',
+    'vtk_xml.c',
+    'writer.c',
+    'xml.c',
   ),
   dependencies: io_deps,
   include_directories: private_includes,

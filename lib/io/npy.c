@@ -38,7 +38,7 @@ static bool starts_with(const char *text, const char *prefix)
 }
 
 /* Such as '<f4': the byte order, the kind and the size. */
-static tkgcn_status parse_type(const char *text, tk_binary_layout *layout)
+static tkgcn_status parse_type(const char *text, tk_number_type *type)
 {
     if (*text == '[')
         return TK_FAIL(TKGCN_ERROR_FORMAT, "the array holds records with named fields, not plain numbers");
@@ -46,11 +46,11 @@ static tkgcn_status parse_type(const char *text, tk_binary_layout *layout)
         return TK_FAIL(TKGCN_ERROR_FORMAT, "the header names no type");
     const char *name = text + 1, *kind = name + (strspn(name, "<>|=") == 1);
     char *end = NULL;
-    layout->big_endian = *name == '>';
-    layout->kind = *kind == 'f' ? TK_FLOATING : (*kind == 'i' ? TK_SIGNED : TK_UNSIGNED);
+    type->big_endian = *name == '>';
+    type->kind = *kind == 'f' ? TK_FLOATING : (*kind == 'i' ? TK_SIGNED : TK_UNSIGNED);
     if (strspn(kind, "fiub") == 1 && tk_is_digit(kind[1]))
-        layout->size = strtoul(kind + 1, &end, 10);
-    if (!end || *end != *text || !tk_binary_is_readable(layout))
+        type->size = strtoul(kind + 1, &end, 10);
+    if (!end || *end != *text || !tk_binary_is_readable(*type))
         return TK_FAIL(TKGCN_ERROR_FORMAT,
                        "the array's type is '%.*s', but a series holds floats or integers",
                        (int)tk_min(strcspn(name, quotes), 20), name);
@@ -109,14 +109,14 @@ tkgcn_status tk_npy_open(tkgcn_series *series)
     TK_SCOPED_ARENA(arena);
     char *header = NULL;
     TK_TRY(read_header(series, &arena, &header));
-    TK_TRY(parse_type(value_of(header, "descr"), &series->layout));
+    TK_TRY(parse_type(value_of(header, "descr"), &series->layout.type));
     TK_TRY(parse_shape(value_of(header, "shape"), series));
     const char *order = value_of(header, "fortran_order");
     series->layout.frames_fastest = starts_with(order, "True");
     if (!series->layout.frames_fastest && !starts_with(order, "False"))
         return TK_FAIL(TKGCN_ERROR_FORMAT, "the header gives no valid fortran_order");
 
-    size_t promised = series->layout.size, held = series->file_size - series->layout.offset;
+    size_t promised = series->layout.type.size, held = series->file_size - series->layout.offset;
     for (size_t axis = 0; axis < series->rank; axis++)
         promised = tk_product(promised, series->shape[axis]);
     if (held < promised)
@@ -129,8 +129,10 @@ tkgcn_status tk_npy_open(tkgcn_series *series)
     return TKGCN_OK;
 }
 
-tkgcn_status tk_npy_write(const char *path, const float *frames, const size_t *shape, size_t rank)
+tkgcn_status tk_npy_write(const tkgcn_writer *writer, const char *path)
 {
+    const float *frames = writer->fields[0].frames;
+    const size_t *shape = writer->shape, rank = writer->rank;
     char header[WRITTEN_HEADER_SIZE] = {
         [MAGIC_SIZE] = 1, [VERSION_END] = WRITTEN_HEADER_SIZE - VERSION_END - 2};
     memcpy(header, magic, MAGIC_SIZE);

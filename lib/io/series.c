@@ -150,28 +150,3 @@ tkgcn_status tkgcn_series_read(const tkgcn_series *series, size_t first, float *
                        first, series->path, series->shape[0]);
     return tk_name_file(series->format->read_frames(series, first, count, frames), series->path);
 }
-
-tkgcn_status tkgcn_series_check_name(const char *path)
-{
-    TK_REQUIRE(path);
-    const tk_file_format *format = NULL;
-    return tk_file_format_find(path, TK_WRITE_SERIES, &format);
-}
-
-tkgcn_status tkgcn_series_write(const char *path, const float *frames, size_t length, const size_t *shape,
-                                size_t rank)
-{
-    TK_REQUIRE(path);
-    TK_REQUIRE(frames);
-    TK_REQUIRE(shape);
-    if (rank != 2 && rank != 3)
-        return TK_FAIL(TKGCN_ERROR_SHAPE, "a series has 2 or 3 axes, not %zu", rank);
-    size_t channel_count = rank == 3 ? shape[2] : 1;
-    if (length == 0 || length > SIZE_MAX / sizeof *frames ||
-        length != tk_product(tk_product(shape[0], shape[1]), channel_count))
-        return TK_FAIL(TKGCN_ERROR_SHAPE, "cannot write %zu values as %zu frames x %zu nodes x %zu channels",
-                       length, shape[0], shape[1], channel_count);
-    const tk_file_format *format = NULL;
-    TK_TRY(tk_file_format_find(path, TK_WRITE_SERIES, &format));
-    return format->write_series(path, frames, shape, rank);
-}

@@ -18,6 +18,7 @@ void tk_notice(tk_notices *notices, const char *format, ...)
     va_start(arguments, format);
     if (notices->count < TK_MOST_NOTICES)
         tk_vformat(notices->texts[notices->count++], TK_NOTICE_SIZE, format, arguments);
+    tk_clean_text(notices->texts[notices->count - 1]);
     va_end(arguments);
 }
 
@@ -82,6 +83,32 @@ bool tk_is_one_of(const char *word, const char *words)
         words += span;
         if (!*words)
             return false;
+    }
+}
+
+/* The length of the printable character at `at`, or 0. */
+static size_t character_length(const unsigned char *at)
+{
+    static const uint32_t lowest[] = {0, ' ', 0xA0, 0x800, 0x10000};
+    size_t length = *at < 0x80 ? 1 : (size_t)(*at >= 0xC0) * 2 + (*at >= 0xE0) + (*at >= 0xF0);
+    uint32_t code = length == 1 ? *at : *at & (0xFFU >> length);
+    for (size_t i = 1; i < length; i++) {
+        if ((at[i] & 0xC0) != 0x80)
+            return 0;
+        code = code << 6 | (at[i] & 0x3FU);
+    }
+    bool barred =
+        code == 0x7F || (code >= 0xD800 && code < 0xE000) || (code | 1) == 0xFFFF || code > 0x10FFFF;
+    return code < lowest[length] || barred ? 0 : length;
+}
+
+void tk_clean_text(char *text)
+{
+    while (*text) {
+        size_t length = character_length((const unsigned char *)text);
+        if (length == 0)
+            *text = '_';
+        text += length;
     }
 }
 

@@ -33,6 +33,9 @@ bool tk_is_number(const char *text, double *value);
 /* True if `word` is, in any letter case, one of `words`, which are separated by '|'. */
 bool tk_is_one_of(const char *word, const char *words);
 
+/* Replaces control characters, and bytes that are not UTF-8, with '_'. */
+void tk_clean_text(char *text);
+
 char *tk_keep_text(tk_arena *arena, const char *text);
 
 static inline bool tk_is_digit(char letter)

@@ -200,7 +200,7 @@ class Forecast(Case):
     def test_bad_outputs(self):
         self.assert_fails("forecast model --series wave.npy --horizon 3 --out wave.npy", 1, "overwrite")
         self.assert_fails("forecast model --series wave.npy --horizon 3 --out model", 1, "overwrite")
-        self.assert_fails("forecast model --series wave.npy --horizon 3 --out new.csv", 1, "end in .npy")
+        self.assert_fails("forecast model --series wave.npy --horizon 3 --out new.xlsx", 1, "end in .npy")
 
 
 if __name__ == "__main__":

@@ -39,6 +39,20 @@ static inline void assert_graph(const char *path, size_t node_count, size_t edge
     tkgcn_graph_release(graph);
 }
 
+static inline void assert_two_triangles(const char *path)
+{
+    const double coordinates[] = {0, 0, 0, 1.5, 0, 0, 0, -2, 0, 1, 1, 25};
+    const int32_t nodes[] = {0, 1, 2, 1, 3, 2};
+    tkgcn_mesh *mesh = NULL;
+    size_t length = 0;
+    assert_ok(tkgcn_mesh_read(path, &mesh));
+    assert_memory_equal(tkgcn_mesh_points(mesh, &length), coordinates, sizeof coordinates);
+    assert_int_equal(length, 12);
+    assert_memory_equal(tkgcn_mesh_triangles(mesh, &length), nodes, sizeof nodes);
+    assert_int_equal(length, 6);
+    tkgcn_mesh_release(mesh);
+}
+
 static inline void assert_mesh_refused(const char *path, const char *words)
 {
     tkgcn_mesh *mesh = NULL;
@@ -70,7 +84,7 @@ static inline void assert_values(tkgcn_series *series, size_t node_count, const 
                      length);
     assert_ok(tkgcn_series_read(series, 0, frames, length));
     for (size_t i = 0; i < length; i++)
-        if (!isnan(frames[i]) || !isnan(expected[i]))
-            assert_memory_equal(frames + i, expected + i, sizeof *frames);
+        if (frames[i] != expected[i] && !(isnan(frames[i]) && isnan(expected[i])))
+            fail_msg("value %zu is %.9g, not %.9g", i, frames[i], expected[i]);
     tkgcn_series_release(series);
 }

@@ -9,20 +9,6 @@ static const char *write_pair(const char *pts, const char *fac)
     return write_text("mesh.pts", pts);
 }
 
-static void assert_two_triangles(const char *path)
-{
-    const double coordinates[] = {0, 0, 0, 1.5, 0, 0, 0, -2, 0, 1, 1, 25};
-    const int32_t nodes[] = {0, 1, 2, 1, 3, 2};
-    tkgcn_mesh *mesh = NULL;
-    size_t length = 0;
-    assert_ok(tkgcn_mesh_read(path, &mesh));
-    assert_memory_equal(tkgcn_mesh_points(mesh, &length), coordinates, sizeof coordinates);
-    assert_int_equal(length, 12);
-    assert_memory_equal(tkgcn_mesh_triangles(mesh, &length), nodes, sizeof nodes);
-    assert_int_equal(length, 6);
-    tkgcn_mesh_release(mesh);
-}
-
 static void either_file_names_the_mesh_in_any_letter_case(void **state)
 {
     (void)state;
@@ -89,7 +75,8 @@ static void a_missing_or_foreign_file_is_named(void **state)
     tkgcn_mesh *mesh = NULL;
     assert_fails(tkgcn_mesh_read(write_text("alone.pts", points), &mesh), TKGCN_ERROR_IO,
                  "alone.fac: No such");
-    assert_fails(tkgcn_mesh_read("heart.stl", &mesh), TKGCN_ERROR_FORMAT, "must end in .pts or .fac");
+    assert_fails(tkgcn_mesh_read("heart.stl", &mesh), TKGCN_ERROR_FORMAT,
+                 "an STL mesh; convert it with meshio");
     assert_fails(tkgcn_mesh_read(scratch_file("wide.pts",
                                               "\xFF\xFE"
                                               "1\0",

@@ -148,7 +148,7 @@ static void a_written_series_is_what_numpy_writes(void **state)
     assert_fails(tkgcn_series_write(path, values, 6, (size_t[]){2, 2}, 2), TKGCN_ERROR_SHAPE,
                  "6 values as 2");
     assert_fails(tkgcn_series_write("a.pts", values, 6, (size_t[]){2, 3}, 2), TKGCN_ERROR_FORMAT,
-                 "end in .npy");
+                 "end in .npy, .igb, .csv or .pvd");
     char *bytes = NULL;
     size_t size = 0;
     const char start[] = "\x93NUMPY\1\0v\0{'descr': '<f4', 'fortran_order': False, 'shape': (2, 3, 1), } ";
