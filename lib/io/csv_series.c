@@ -1,4 +1,4 @@
-/* A series in CSV: a row for each frame and a column for each node, after any columns of times or indices. */
+/* A series in CSV: a row for each frame and a column for each node, beside any columns of times or labels. */
 #include "io/formats.h"
 
 #include "base/failure.h"
@@ -11,7 +11,7 @@
 #include <time.h>
 
 enum {
-    MOST_LABELS = 3,     /* columns: an index, a date and a time of day */
+    MOST_LABELS = 3,     /* columns at either side, such as an index, a date and a time of day */
     FEWEST_COUNTING = 8, /* whole numbers in a row that cannot count up by chance */
 };
 
@@ -21,7 +21,8 @@ static const char index_names[] = "|index|frame|step|timestep|time_step|sample|r
 typedef struct {
     tk_table table;
     tk_body body;
-    size_t label_count; /* the columns before the nodes' */
+    size_t label_count; /* the columns before the nodes'; any after them lie past the body's width */
+    bool labelled;
     size_t time_column; /* SIZE_MAX if there is none */
 } sheet;
 
@@ -67,30 +68,46 @@ static bool holds_text(const sheet *csv, size_t column)
         double value = 0;
         const char *cell = cell_at(csv, row, column);
         tk_cell_kind kind = tk_table_value(&csv->table, cell, &value);
-        if (kind == TK_CELL_IS_NUMBER)
+        if (kind == TK_CELL_IS_NUMBER || (strchr(cell, ',') && !cell[strspn(cell, "0123456789,.-+")]))
             return false;
         texts += kind == TK_CELL_IS_TEXT && (row > csv->body.first || row + 1 == count);
     }
     return texts > 0;
 }
 
+/* The last column that holds times gives them. */
+static bool take_label(sheet *csv, size_t column, tkgcn_series *series)
+{
+    const char *name = csv->body.header ? tk_table_cell(&csv->table, csv->body.header, column) : "node";
+    const char *example = cell_at(csv, csv->body.first, column);
+    if (holds_text(csv, column)) {
+        bool dated = parse_date(example, &(double){0});
+        /* Beside a column for the time of day, the dates do not tell the frames apart. */
+        if (dated && column + 1 < csv->body.width && holds_text(csv, column + 1) && !strchr(example, ':'))
+            dated = false;
+        if (dated)
+            csv->time_column = column, series->labels.dated = true;
+        else
+            tk_notice(&series->notices, "column %zu holds text, such as '%.40s', and is left out", column + 1,
+                      example);
+        return true;
+    }
+    if (!names_time(name, series->labels.time_unit))
+        return tk_is_one_of(name, index_names) && (*name || column == csv->label_count);
+    csv->time_column = column, series->labels.dated = false;
+    return true;
+}
+
 static void find_labels(sheet *csv, tkgcn_series *series)
 {
+    size_t width = csv->body.width;
     csv->time_column = SIZE_MAX;
-    for (csv->label_count = 0; csv->label_count < tk_min(MOST_LABELS, csv->body.width - 1);
-         csv->label_count++) {
-        size_t column = csv->label_count;
-        const char *name = csv->body.header ? tk_table_cell(&csv->table, csv->body.header, column) : "node";
-        double seconds = 0;
-        if (holds_text(csv, column)) {
-            series->labels.dated =
-                parse_date(cell_at(csv, tk_table_row_count(&csv->table) - 1, column), &seconds);
-            csv->time_column = series->labels.dated ? column : SIZE_MAX;
-        } else if (names_time(name, series->labels.time_unit))
-            csv->time_column = column, series->labels.dated = false;
-        else if (!tk_is_one_of(name, index_names))
-            break;
-    }
+    while (csv->label_count < tk_min(MOST_LABELS, width - 1) && take_label(csv, csv->label_count, series))
+        csv->label_count++;
+    while (csv->body.width > csv->label_count + 1 && width - csv->body.width < MOST_LABELS &&
+           take_label(csv, csv->body.width - 1, series))
+        csv->body.width--;
+    csv->labelled = csv->label_count > 0 || csv->body.width < width;
 }
 
 static int compare_numbers(const void *a, const void *b)
@@ -128,8 +145,10 @@ static bool looks_like_names(const sheet *csv, double *numbers)
     size_t count = csv->body.width - named, far = 0;
     const char *cell = cell_at(csv, csv->body.first, named);
     for (size_t i = 0; i < count; i++, cell = tk_next_cell(cell)) {
-        if (!tk_is_number(cell, &numbers[i]) || strpbrk(cell, ".eE"))
+        if (tk_table_value(&csv->table, cell, &numbers[i]) != TK_CELL_IS_NUMBER ||
+            !tk_is_whole(numbers[i], -0x1p62, 0x1p62))
             return false;
+        counts_up &= !strpbrk(cell, ".,eE");
         counts_up &= numbers[i] == numbers[0] + (double)i && (numbers[0] == 0 || numbers[0] == 1);
     }
     qsort(numbers, count, sizeof *numbers, compare_numbers);
@@ -222,7 +241,7 @@ static tkgcn_status read_frames(const sheet *csv, tkgcn_series *series)
     series->shape[0] = 0;
     for (size_t i = csv->body.first; i < tk_table_row_count(&csv->table); i++) {
         const tk_row *row = tk_table_row(&csv->table, i);
-        if (row->extent == 0 && (csv->label_count > 0 || row->count < csv->body.width))
+        if (row->extent == 0 && (csv->labelled || row->count < csv->body.width))
             continue;
         empty_line = row->extent == 0 && !empty_line ? row->line : empty_line;
         TK_TRY(read_frame(csv, row, series->values + series->shape[0]++ * width));
@@ -245,10 +264,6 @@ static tkgcn_status read_sheet(sheet *csv, tkgcn_series *series)
     find_labels(csv, series);
     if (series->labels.dated)
         tk_format(series->labels.time_unit, TK_UNIT_SIZE, "s");
-    if (csv->label_count > 0 && csv->time_column == SIZE_MAX && holds_text(csv, csv->label_count - 1))
-        tk_notice(&series->notices,
-                  "column %zu holds text, such as '%.40s', so it is left out and gives no time step",
-                  csv->label_count, cell_at(csv, csv->body.first, csv->label_count - 1));
     series->rank = 2, series->shape[1] = csv->body.width - csv->label_count;
     TK_TRY(read_frames(csv, series));
     if (csv->body.header)

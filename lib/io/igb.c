@@ -64,7 +64,7 @@ static tkgcn_status read_header(tkgcn_series *series, char *header)
 static tkgcn_status parse_layout(const char *header, tkgcn_series *series)
 {
     tk_binary_layout *layout = &series->layout;
-    char type[TK_UNIT_SIZE], order[TK_UNIT_SIZE];
+    char type[TK_UNIT_SIZE] = "", order[TK_UNIT_SIZE];
     find_value(header, "type", type);
     find_value(header, "systeme", order);
     if (!tk_is_one_of(order, "|little_endian|big_endian"))

@@ -46,9 +46,11 @@ static tkgcn_status complete(tkgcn_mesh *mesh)
 {
     if (mesh->arena.failed || for_each_list(mesh, has_failed))
         return TKGCN_ERROR_MEMORY;
-    if (mesh->node_count == 0 || mesh->node_count >= INT32_MAX)
-        return TK_FAIL(TKGCN_ERROR_FORMAT, "a mesh has 1 to %d nodes, but this one has %zu", INT32_MAX - 1,
-                       mesh->node_count);
+    if (mesh->node_count == 0)
+        return TK_FAIL(TKGCN_ERROR_FORMAT, "the file holds no nodes");
+    if (mesh->node_count >= INT32_MAX)
+        return TK_FAIL(TKGCN_ERROR_FORMAT, "there are %zu nodes, but the limit is %d", mesh->node_count,
+                       INT32_MAX - 1);
     const double *points = mesh->points.items;
     for (size_t i = 0; i < mesh->points.size / sizeof *points; i++)
         if (!isfinite(points[i]))

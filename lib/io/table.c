@@ -108,6 +108,10 @@ static tkgcn_status parse(const char *text, tk_table *table)
         return TK_FAIL(TKGCN_ERROR_MEMORY, "out of memory for the cells of a table");
     while (table->rows.size > 0 && tk_table_row(table, tk_table_row_count(table) - 1)->extent == 0)
         table->rows.size -= sizeof(tk_row);
+    const tk_row *last = table->rows.size > 0 ? tk_table_row(table, tk_table_row_count(table) - 1) : NULL;
+    if (last && tk_is_one_of(tk_table_cell(table, last, 0), "total|totals|sum|mean|average"))
+        return TK_FAIL(TKGCN_ERROR_FORMAT, "line %zu sums up the rows above, as its '%s' says; remove it",
+                       last->line, tk_table_cell(table, last, 0));
     return TKGCN_OK;
 }
 

@@ -24,8 +24,11 @@ void tk_notice(tk_notices *notices, const char *format, ...)
 
 tkgcn_status tk_name_file(tkgcn_status status, const char *path)
 {
-    return status == TKGCN_OK || strstr(tkgcn_error_message(), path) ? status
-                                                                     : TK_FAIL_WITHIN(status, "%s", path);
+    const char *message = tkgcn_error_message(), *dot = strrchr(path, '.');
+    if (status == TKGCN_OK ||
+        memmem(message, strlen(message), path, dot ? (size_t)(dot + 1 - path) : strlen(path)))
+        return status;
+    return TK_FAIL_WITHIN(status, "%s", path);
 }
 
 static tkgcn_status refuse_encoding(const char *path)

@@ -14,7 +14,7 @@ typedef struct {
 
 void tk_notice(tk_notices *notices, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
-/* Puts the path before the message of a failure, unless it is in there already. */
+/* Puts the path before the message of a failure, unless that names it, or a file with the same stem. */
 tkgcn_status tk_name_file(tkgcn_status status, const char *path);
 
 /* Reads a whole file, which may hold binary data. `start` is past any byte-order mark, and `size` counts from

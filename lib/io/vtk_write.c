@@ -14,9 +14,9 @@ static void print_base64(tk_list *text, const void *data, size_t size)
     const uint8_t *bytes = data;
     char *next = tk_list_extend(text, 4 * tk_divide_up(size, 3));
     for (size_t i = 0; next && i < size; i += 3) {
-        uint32_t bits = 0;
-        for (size_t j = 0; j < 3; j++)
-            bits = bits << 8 | (i + j < size ? bytes[i + j] : 0U);
+        uint8_t three[3] = {0};
+        memcpy(three, bytes + i, tk_min(3, size - i));
+        uint32_t bits = (uint32_t)three[0] << 16 | (uint32_t)three[1] << 8 | three[2];
         for (size_t j = 0; j < 4; j++)
             *next++ = (char)(i + j <= size ? letters[bits >> (18 - 6 * j) & 63] : '=');
     }

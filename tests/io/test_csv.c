@@ -13,14 +13,16 @@ static void a_series_reads_alike_however_it_was_saved(void **state)
     (void)state;
     static const char *const texts[] = {
         "1.5,-2,30\n4,5.25,6\n",
-        "\xEF\xBB\xBF"
-        "a,b,c\r\n1.5,-2,30\r\n\r\n4,5.25,6",
+        "\xEF\xBB\xBFx,y,z\r\n1.5,-2,30\r\n\r\n4,5.25,6",
         "Speeds, March 2012\n\na;b;c\n1,5;-2;30\n4;5,25;6\n;;\n",
         "sep=|\n1.5|-2|30\r4|5.25|6\r",
         "Exported,2024,\n,,\n\"a\",\"b, c\",\"d\"\n\"1,5\",-2,30,\n4,\"5,25\",6,\n",
         "# from savetxt\n1.5e+00  -2.0e+00 3.0e+01\n 4 5.25 6\n",
         "a\tb\tc\nmV\tmV\tmV\n1.5\t-2\t30\n4\t 5.25 \t+6\n",
         ",0,1,2\n0,1.5,-2,30\n1,4,5.25,6\n",
+        "a,b,c,note,time\n1.5,-2,30,fine,0\n4,5.25,6,late,1\n",
+        "7.73869e5,767541.0,717447.0\n1.5,-2,30\n4,5.25,6\n",
+        "date,time,a,b,c\n2024-01-02,10:00,1.5,-2,30\n2024-01-02,10:05,4,5.25,6\n",
         "0,1,2\n1.5,-2,30\n4,5.25,6\n",
         "Date,Time,a,b,c\n01/02/2024,10:00,1.5,-2,30\n,,,,\n01/02/2024,10:05,4,5.25,6\n",
     };
@@ -81,7 +83,7 @@ static void a_bad_series_is_refused_with_its_place(void **state)
         {"1,2\r\n\r\n3,x\r\n", "line 3, column 2: 'x' is not a number"},
         {"1.5,oops,2\n3,4,5\n", "line 1, column 2: 'oops'"},
         {"1,2,3\n4,5\n", "line 2 has 2 cells, but line 1 has 3"},
-        {"a,b\n1,2\n3,4\nTotal,6\n", "'Total' is not a number"},
+        {"a,b\n1,2\n3,4\nTotal,6\n", "line 4 sums up the rows above"},
         {"a,b\n1,\"1,234\"\n", "separators of thousands"},
         {"a;b\n1,5;1.234\n", "one decimal mark"},
         {"1,2\n#DIV/0!,4\n", "'#DIV/0!' is not"},
