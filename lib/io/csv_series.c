@@ -60,6 +60,14 @@ static bool parse_date(const char *text, double *seconds)
     return rest && !*rest;
 }
 
+/* As in 1,234 or 1.234,5. A date has two points, or dashes. */
+static bool is_misspelt_number(const char *cell)
+{
+    cell += *cell == '-';
+    return *cell && !cell[strspn(cell, "0123456789,.")] &&
+           (strchr(cell, ',') || strchr(cell, '.') == strrchr(cell, '.'));
+}
+
 /* A column of dates or names has no numbers. One that has some is a node's with a damaged cell. */
 static bool holds_text(const sheet *csv, size_t column)
 {
@@ -68,7 +76,7 @@ static bool holds_text(const sheet *csv, size_t column)
         double value = 0;
         const char *cell = cell_at(csv, row, column);
         tk_cell_kind kind = tk_table_value(&csv->table, cell, &value);
-        if (kind == TK_CELL_IS_NUMBER || (strchr(cell, ',') && !cell[strspn(cell, "0123456789,.-+")]))
+        if (kind == TK_CELL_IS_NUMBER || is_misspelt_number(cell))
             return false;
         texts += kind == TK_CELL_IS_TEXT && (row > csv->body.first || row + 1 == count);
     }
