@@ -40,6 +40,7 @@ tkgcn_status tk_forecaster_end(tkgcn_forecaster *forecaster, tkgcn_status status
 void tk_forecaster_forget(tkgcn_forecaster *forecaster)
 {
     forecaster->stream->frame_count = 0;
+    memset(forecaster->traces, 0, forecaster->network->trace_count * sizeof(float));
     memset(forecaster->stepper.tape.state, 0, state_size(forecaster) - forecaster->stream_size);
 }
 
@@ -53,7 +54,8 @@ static tkgcn_status set_up(tkgcn_forecaster *f, const tkgcn_context *context)
     f->driver = tk_driver_of(context, network, weights);
     f->weights_hash = tk_hash(0, weights, f->weights->length * sizeof(float));
     f->stream_size =
-        sizeof(tk_stream) + (2 * network->latent + network->inputs.parameter_count) * sizeof(float);
+        sizeof(tk_stream) +
+        (2 * network->latent + network->inputs.parameter_count + network->trace_count) * sizeof(float);
     f->stream = tk_arena_allocate(&f->arena, f->stream_size, 1);
     f->latents = tk_arena_allocate(&f->arena, TK_FRAMES_AT_ONCE * network->latent, sizeof(float));
     f->frames = tk_arena_allocate(&f->arena, 3 * network->frame_length, sizeof(float));
@@ -64,6 +66,7 @@ static tkgcn_status set_up(tkgcn_forecaster *f, const tkgcn_context *context)
     f->newest = f->stream->values;
     f->previous = f->newest + network->latent;
     f->parameters = f->previous + network->latent;
+    f->traces = f->parameters + network->inputs.parameter_count;
     return TKGCN_OK;
 }
 

@@ -15,7 +15,7 @@ typedef struct {
     uint64_t frame_count; /* since the last reset */
     int64_t next_number;  /* of the frame to come */
     uint64_t has_parameters;
-    float values[]; /* the newest latent vector, the one before it, and the parameters */
+    float values[]; /* the newest latent vector, the one before it, the parameters and the traces */
 } tk_stream;
 
 struct tkgcn_forecaster {
@@ -27,11 +27,11 @@ struct tkgcn_forecaster {
     tk_arena arena;
     tk_stream *stream;
     size_t stream_size;
-    float *newest, *previous, *parameters; /* within the stream */
-    float *latents;                        /* [TK_FRAMES_AT_ONCE][latent] */
-    float *frames;                         /* room for 3 */
-    float *work;                           /* [3][node] */
-    char *backup;                          /* the state before the call under way */
+    float *newest, *previous, *parameters, *traces; /* within the stream */
+    float *latents;                                 /* [TK_FRAMES_AT_ONCE][latent] */
+    float *frames;                                  /* room for 3 */
+    float *work;                                    /* [3][node] */
+    char *backup;                                   /* the state before the call under way */
 };
 
 /* Does not ask whether the weights are trained. */

@@ -42,7 +42,8 @@ static tkgcn_status check_drive(const tkgcn_forecaster *f, const float *inputs, 
 static void present_token(tkgcn_forecaster *f, const float *inputs)
 {
     float *token = f->stepper.input->value;
-    tk_drive_features(&f->driver, (tk_drive){inputs, f->parameters, f->stream->next_number}, token);
+    tk_drive_features(&f->driver, (tk_drive){inputs, f->parameters, f->stream->next_number}, f->traces,
+                      token);
     memcpy(token + f->network->drive, f->newest, f->network->latent * sizeof(float));
     f->stepper.tape.seen = f->stream->frame_count;
 }

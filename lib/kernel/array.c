@@ -225,6 +225,16 @@ static void lstm_cell_backward(float *gates, float *d_cell, const float *d_hidde
     });
 }
 
+static void integrate(float *next, const float *state, const float *change, const float *flux, float rate,
+                      float low, float high, size_t length)
+{
+
+    FOR_VECTORS(
+        length,
+        PUT(next, minimum(splat(high), maximum(splat(low), GET(state) + rate * (flux ? GET(change) + GET(flux)
+                                                                                     : GET(change))))));
+}
+
 static void relax(float *next, const float *state, const float *target, const float *gate, float rate,
                   size_t length)
 {
@@ -259,6 +269,7 @@ const tk_array_kernels TK_VARIANT(tk_array) = {
 
     .lstm_cell = lstm_cell,
     .lstm_cell_backward = lstm_cell_backward,
+    .integrate = integrate,
     .relax = relax,
     .relax_backward = relax_backward,
 };

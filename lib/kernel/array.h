@@ -61,6 +61,9 @@ typedef struct {
     void (*lstm_cell_backward)(float *gates, float *d_cell, const float *d_hidden, const float *cell,
                                const float *previous, size_t width);
 
+    /* next = state + rate x (change + flux), kept within `low` and `high`. `flux` may be NULL. */
+    void (*integrate)(float *next, const float *state, const float *change, const float *flux, float rate,
+                      float low, float high, size_t length);
     /* next = state + rate x sigmoid(gate) x (target - state). */
     void (*relax)(float *next, const float *state, const float *target, const float *gate, float rate,
                   size_t length);

@@ -17,6 +17,7 @@ typedef struct {
     tk_scaler scaler; /* of each input, then each parameter */
     float *basis;     /* [mode][node x input], if per-node inputs are reduced to modes; otherwise NULL */
     float *shift;     /* [mode] */
+    float *profile;   /* [bin][value, then the count of frames], if there is one */
 } tk_driver;
 
 /* Sets the network's feature counts, or fails if its stepper cannot use them. */
@@ -25,8 +26,16 @@ void tk_drive_declare(tk_tape *tape, const tk_network *network);
 
 tk_driver tk_driver_of(const tkgcn_context *context, const tk_network *network, const float *weights);
 
-/* Writes network->drive values: those that all nodes share, then any of each node. */
-void tk_drive_features(const tk_driver *driver, tk_drive drive, float *features);
+/* Writes network->drive values: those that all nodes share, then any of each node. `traces` carries
+ * network->trace_count values from one step of a run to the next, and starts as zeros. */
+void tk_drive_features(const tk_driver *driver, tk_drive drive, float *traces, float *features);
+
+/* A step reads the profile at its own time, and a little ahead. */
+enum { TK_PROFILE_LOOKS = 2 };
+
+size_t tk_profile_bins(const tk_settings *settings); /* 0 if there is no profile */
+int64_t tk_profile_lead(const tk_settings *settings, size_t look);
+float *tk_profile_row(const tk_driver *driver, int64_t frame_number);
 
 /* The values in one frame's inputs. */
 static inline size_t tk_input_length(tk_input_shape shape, size_t node_count)

@@ -22,6 +22,7 @@ tk_local_shape tk_local_shape_of(const tk_network *network)
         .width = (size_t)settings->local.width,
         .substeps = (size_t)settings->local.substeps,
         .diffusion = settings->local.diffusion,
+        .mixed_drive = network->profile_count,
         .edge_gain = (float)settings->local.edge_gain,
     };
 }
@@ -29,10 +30,10 @@ tk_local_shape tk_local_shape_of(const tk_network *network)
 /* The hidden state forgets, so twice the longest past that training gives it is all that counts. */
 static tk_memory memory(const tk_network *network)
 {
-    const size_t warm_up = (size_t)network->settings->stepper.warm_up;
-    return hidden_count(network)
-               ? (tk_memory){warm_up / 2 + 1, 2 * (warm_up + (size_t)network->settings->local.forced)}
-               : (tk_memory){1, 1};
+    const tk_settings *settings = network->settings;
+    const size_t warm_up = (size_t)settings->stepper.warm_up, forced = (size_t)settings->local.forced;
+    const size_t fewest = warm_up / 2 + (settings->local.scores_forced ? 1 : forced);
+    return hidden_count(network) ? (tk_memory){fewest, 2 * (warm_up + forced)} : (tk_memory){1, 1};
 }
 
 static tk_tensor *stream(tk_tape *tape, const tk_network *network, tk_tensor *token)

@@ -50,6 +50,7 @@ struct tk_network {
     tk_input_shape inputs;
     size_t drive,
         shared_drive; /* the features before the latent vector in a token, and those of the whole mesh */
+    size_t trace_count, profile_count; /* among the shared features, and among those of each node */
     tk_hierarchy hierarchy;
     tk_level levels[TK_MOST_LEVELS];
     tk_stencil down[TK_MOST_LEVELS], up[TK_MOST_LEVELS]; /* by the level of their output */

@@ -20,7 +20,7 @@ const tk_preset tk_presets[TK_PRESET_COUNT] = {
      "transformer: {layers: 1, norm: pre, positions: rotary}\n"
      "regression: {kind: matern, order: [6, 16], stride: [0, 8, 16], whitening: 0.25, sharpness: 0.15}\n"
      "regression.ridge: [1e-8, 1e-5, 1e-2]\n"
-     "validation.margin: 0.5\n"},
+     "regression.input_weight: [5, 0.5]\nvalidation.margin: 0.5\n"},
     {"paper", "TK-GCN as published: a graph autoencoder with a Koopman loss, then a Transformer.", ""},
     {"local",
      "One rule at every node, over its neighbours and its own past. It carries over to other rhythms.",
@@ -53,7 +53,8 @@ const tk_preset tk_presets[TK_PRESET_COUNT] = {
      "codec.latent: 256\nregression: {kind: linear, order: [4, 15], stride: [2, 9], modes: [32, 96]}\n" RIDGES
          SKIP_OR_NOT},
     {"delay-kernel", "Kernel regression on POD modes at several delays.",
-     ON_POD "codec.latent: 320\nregression: {kind: matern, order: [6, 16], stride: [0, 8, 16], whitening: "
-            "0.25, sharpness: 0.15}\n"
-            "regression.ridge: [1e-8, 1e-5, 1e-2]\nvalidation.margin: 0.5\n"},
+     ON_POD
+     "codec.latent: 320\nregression: {kind: matern, order: [6, 16], stride: [0, 8, 16], whitening: "
+     "0.25, sharpness: 0.15}\n"
+     "regression.ridge: [1e-8, 1e-5, 1e-2]\nregression.input_weight: [5, 0.5]\nvalidation.margin: 0.5\n"},
 };

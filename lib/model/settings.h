@@ -60,7 +60,8 @@ typedef struct {
     double period;
     struct {
         int32_t harmonics, modes;
-        double gain;
+        double gain, memory;
+        bool profile;
     } inputs;
     struct {
         int32_t kind, latent;
@@ -87,7 +88,7 @@ typedef struct {
     } lstm;
     struct {
         int32_t width, hidden, embedding, substeps, diffusing, forced, first_unroll, unroll;
-        double diffusion, edge_gain;
+        double diffusion, edge_gain, margin;
         bool scores_forced;
     } local;
     struct {

@@ -4,7 +4,7 @@
  *     flux   = the sum over edges of weight x (the neighbour's u - u), for the first channels
  *     a      = two ELU layers of [u, h, flux, embedding, shared drive]
  *     change, target, gate = a linear map of a, of those features, and of the node's own drive
- *     u     += dt (flux + change)
+ *     u     += dt (flux + change), within bounds that the gradient ignores
  *     h     += dt sigmoid(gate) (target - h)
  *
  * Nodes fill the vector lanes. A frame is read from a token: [shared drive][node x drive][node x channel]. */
@@ -17,8 +17,9 @@ typedef struct {
     const tkgcn_graph *graph;
     size_t channels, diffusing, hidden, embedding, shared_drive, node_drive;
     size_t width, substeps;
-    double diffusion; /* the first weight of a typical edge is this over the typical degree */
-    float edge_gain;  /* an edge's weight is its first one times 1 + this x its parameter */
+    double diffusion;   /* the first weight of a typical edge is this over the typical degree */
+    float edge_gain;    /* an edge's weight is its first one times 1 + this x its parameter */
+    size_t mixed_drive; /* how many of a node's first drives the two layers read too */
 } tk_local_shape;
 
 /* One step of a stream, from a token to the next frame. */

@@ -4,6 +4,7 @@
 
 #include "nn/sequence.h"
 
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
@@ -47,8 +48,8 @@ void tk_rule_declare(tk_tape *tape, const tk_local_shape *shape, tk_rule *rule)
     const size_t nodes = shape->graph->node_count, width = shape->width,
                  outputs = shape->channels + 2 * shape->hidden;
     const size_t state_rows = shape->channels + shape->hidden + shape->diffusing;
-    const size_t read = state_rows + shape->embedding + shape->shared_drive,
-                 features = read + shape->node_drive;
+    const size_t read = state_rows + shape->embedding + shape->shared_drive + shape->mixed_drive;
+    const size_t features = read + shape->node_drive - shape->mixed_drive;
     *rule = (tk_rule){tape,
                       *shape,
                       nodes,
@@ -68,6 +69,10 @@ void tk_rule_declare(tk_tape *tape, const tk_local_shape *shape, tk_rule *rule)
         rule->sums_length += tiled_size(layer) + layer->outputs * TK_BATCH_MULTIPLE;
         largest = tk_max(largest, tiled_size(layer));
     }
+    rule->lowest = tk_tape_weight(tape, "local", "lowest",
+                                  (tk_weight_form){1, shape->channels, .size = -FLT_MAX, .fixed = true});
+    rule->highest = tk_tape_weight(tape, "local", "highest",
+                                   (tk_weight_form){1, shape->channels, .size = FLT_MAX, .fixed = true});
     if (rule->edges > 0)
         rule->edge_changes =
             tk_tape_weight(tape, "local", "edges", (tk_weight_form){1, rule->edges, .size = 0});
@@ -197,13 +202,10 @@ void tk_rule_forward(const tk_rule *rule, tk_rule_drive drive, float *state, flo
         const tile t = evaluate(rule, drive, state, node, work);
         const float *output = t.values.head;
         size_t at = node;
-        for (size_t c = 0; c < shape->channels; c++, at += padded, output += t.lanes) {
-            array->combine(next + at, state + at, 1, false, t.lanes);
-            array->combine(next + at, output, dt, true,
-                           tk_min(t.lanes, rule->nodes - node)); /* padding stays 0 */
-            if (c < shape->diffusing)
-                array->combine(next + at, state + flux_at + at, dt, true, t.lanes);
-        }
+        for (size_t c = 0; c < shape->channels; c++, at += padded, output += t.lanes)
+            array->integrate(next + at, state + at, output,
+                             c < shape->diffusing ? state + flux_at + at : NULL, dt, rule->lowest->value[c],
+                             rule->highest->value[c], tk_min(t.lanes, rule->nodes - node));
         for (size_t h = 0; h < shape->hidden; h++, at += padded, output += t.lanes)
             array->relax(next + at, state + at, output, output + shape->hidden * t.lanes, dt, t.lanes);
     }

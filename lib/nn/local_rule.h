@@ -21,6 +21,7 @@ typedef struct {
     size_t edge_sums_at, embedding_sums_at;
     tk_rule_layer layers[TK_RULE_LAYERS];
     tk_tensor *edge_changes, *embedding;
+    tk_tensor *lowest, *highest; /* [channel] */
     float *prior, *conductances; /* [edge] */
 } tk_rule;
 

@@ -2,8 +2,10 @@
  * predicts some frames from true ones, and then runs free for a length that grows as training goes on. */
 #include "base/failure.h"
 #include "base/random.h"
+#include "train/scaling.h"
 #include "train/stage.h"
 
+#include <math.h>
 #include <string.h>
 
 static const tk_budget *budget(const tk_settings *settings)
@@ -17,6 +19,25 @@ static size_t fewest_frames(const tk_settings *settings)
     return 2;
 }
 
+/* The rule has seen nothing beyond the range of the training frames, and would run away there. */
+static void widen_bounds(const tk_training *training, bool first_time)
+{
+    const tk_model_state *state = &training->model->state;
+    const tkgcn_dataset *dataset = training->dataset;
+    const tk_scaler scaler = tk_frame_scaler(state->network, state->weights->values);
+    float *lowest = tk_weight_values(state->network, state->weights->values, "local.lowest");
+    float *highest = tk_weight_values(state->network, state->weights->values, "local.highest");
+    for (size_t c = 0; c < dataset->channel_count; c++) {
+        const tk_summary s = tk_summarize(dataset->frames + c, dataset->frame_count * dataset->node_count,
+                                          dataset->channel_count);
+        const double margin = state->network->settings->local.margin * (s.high - s.low);
+        lowest[c] = fminf(first_time ? INFINITY : lowest[c],
+                          (float)((s.low - margin - scaler.offset[c]) / scaler.scale[c]));
+        highest[c] = fmaxf(first_time ? -INFINITY : highest[c],
+                           (float)((s.high + margin - scaler.offset[c]) / scaler.scale[c]));
+    }
+}
+
 /* The rule starts as diffusion alone, and the hidden state with time scales from 5 to 50 frames. */
 static tkgcn_status prepare(const tk_training *training, bool first_time)
 {
@@ -25,6 +46,7 @@ static tkgcn_status prepare(const tk_training *training, bool first_time)
     const tk_weight_form form = tk_catalog_find(&state->network->catalog, "local.head.weight")->form;
     float *weight = tk_weight_values(state->network, state->weights->values, "local.head.weight");
     float *bias = tk_weight_values(state->network, state->weights->values, "local.head.bias");
+    widen_bounds(training, first_time);
     if (!first_time)
         return TKGCN_OK;
     for (size_t row = 0; row < form.rows; row++)

@@ -10,6 +10,7 @@ core_sources += files(
   'local_stage.c',
   'optimizer.c',
   'period_stage.c',
+  'profile.c',
   'regression_stage.c',
   'samples.c',
   'scaling.c',

@@ -61,8 +61,10 @@ static tkgcn_status fit_closed_form(const tk_training *training, size_t index)
                             dataset->channel_count);
         state->time_step = dataset->time_step;
     }
-    if (index == state->stages_begun && index == tk_codec_stage_count(state->network->settings))
-        TK_TRY(tk_fit_drive(training->model, dataset));
+    const tkgcn_dataset unheld =
+        tk_dataset_head(dataset, frames_to_fit(state->network->settings, stage, dataset));
+    if (index == tk_codec_stage_count(state->network->settings))
+        TK_TRY(tk_fit_drive(training->model, &unheld, index == state->stages_begun));
     if (stage->prepare)
         TK_TRY(stage->prepare(training, index == state->stages_begun));
     state->stages_begun = tk_max(state->stages_begun, index + 1);

@@ -84,9 +84,15 @@ static void weigh_features(const tk_regression_data *data)
 static tkgcn_status fit(const tk_training *training, bool first_time)
 {
     (void)first_time;
-    static const char *const keys[] = {
-        "regression.order", "regression.stride", "regression.modes",        "regression.sharpness",
-        "regression.skip",  "regression.ridge",  "regression.input_weight", NULL};
+    const char *const keys[] = {"regression.order",
+                                "regression.stride",
+                                "regression.modes",
+                                "regression.sharpness",
+                                "regression.skip",
+                                "regression.ridge",
+                                training->model->state.network->drive > 0 ? "regression.input_weight" : NULL,
+                                NULL};
+    /* Without inputs their weight has no effect, so its candidates stay as they are. */
     TK_TRY(tk_search(training, &tk_regression_stage, keys));
     TK_SCOPED_ARENA(arena);
     tk_model_state *state = &training->model->state;

@@ -4,13 +4,9 @@
 #include <float.h>
 #include <math.h>
 
-typedef struct {
-    double mean, variance, low, high;
-} summary;
-
-static summary summarize(const float *values, size_t count, size_t stride)
+tk_summary tk_summarize(const float *values, size_t count, size_t stride)
 {
-    summary s = {.low = values[0], .high = values[0]};
+    tk_summary s = {.low = values[0], .high = values[0]};
     for (size_t i = 0; i < count; i++) {
         double value = values[i * stride];
         s.mean += value;
@@ -34,7 +30,8 @@ void tk_fit_frame_scaler(tk_scaler scaler, tk_scaling scaling, const float *fram
                          size_t channel_count)
 {
     for (size_t channel = 0; channel < channel_count && scaling != TK_SCALING_NONE; channel++) {
-        summary s = summarize(frames + channel, frame_count * scaler.length / channel_count, channel_count);
+        tk_summary s =
+            tk_summarize(frames + channel, frame_count * scaler.length / channel_count, channel_count);
         bool range = scaling == TK_SCALING_RANGE;
         for (size_t at = channel; at < scaler.length; at += channel_count) {
             scaler.offset[at] = (float)(range ? s.low : s.mean);
@@ -48,7 +45,7 @@ void tk_fit_whitening(tk_scaler scaler, double whitening, const float *rows, siz
 {
     double largest = 0, energy = 0;
     for (size_t feature = 0; feature < scaler.length; feature++) {
-        summary s = summarize(rows + feature, count, stride);
+        tk_summary s = tk_summarize(rows + feature, count, stride);
         scaler.offset[feature] = (float)s.mean;
         scaler.scale[feature] = (float)(sqrt(s.variance) * (units ? units[feature] : 1));
         largest = fmax(largest, scaler.scale[feature]);

@@ -3,6 +3,12 @@
 
 #include "model/network.h"
 
+typedef struct {
+    double mean, variance, low, high;
+} tk_summary;
+
+tk_summary tk_summarize(const float *values, size_t count, size_t stride);
+
 void tk_fit_frame_scaler(tk_scaler scaler, tk_scaling scaling, const float *frames, size_t frame_count,
                          size_t channel_count);
 

@@ -4,6 +4,7 @@
 #include "base/failure.h"
 #include "linalg/pod.h"
 #include "model/runner.h"
+#include "train/profile.h"
 #include "train/scaling.h"
 
 #include <math.h>
@@ -63,19 +64,21 @@ static tkgcn_status fit_input_modes(const tkgcn_model *model, const tkgcn_datase
     return TKGCN_OK;
 }
 
-tkgcn_status tk_fit_drive(const tkgcn_model *model, const tkgcn_dataset *dataset)
+tkgcn_status tk_fit_drive(const tkgcn_model *model, const tkgcn_dataset *dataset, bool first_time)
 {
     const tk_driver driver =
         tk_driver_of(&model->context, model->state.network, model->state.weights->values);
     const tk_input_shape shape = dataset->input_shape;
     const tk_scaler s = driver.scaler;
-    if (shape.count > 0)
+    if (first_time && shape.count > 0)
         tk_fit_frame_scaler((tk_scaler){s.offset, s.scale, shape.count}, TK_SCALING_RANGE, dataset->inputs,
                             dataset->frame_count * (shape.per_node ? dataset->node_count : 1), shape.count);
-    if (shape.parameter_count > 0)
+    if (first_time && shape.parameter_count > 0)
         tk_fit_frame_scaler((tk_scaler){s.offset + shape.count, s.scale + shape.count, shape.parameter_count},
                             TK_SCALING_RANGE, dataset->parameters, dataset->run_count, shape.parameter_count);
-    return driver.basis ? fit_input_modes(model, dataset, &driver) : TKGCN_OK;
+    if (driver.profile)
+        tk_fit_profile(&driver, tk_frame_scaler(model->state.network, model->state.weights->values), dataset);
+    return first_time && driver.basis ? fit_input_modes(model, dataset, &driver) : TKGCN_OK;
 }
 
 /* Encodes into the start of `tokens`, then spreads the rows out from the last to the first. */
@@ -91,10 +94,19 @@ static tkgcn_status fill_tokens(const tkgcn_model *model, const tkgcn_dataset *d
         float *token = tokens + frame * tk_token_length(network);
         memmove(token + network->drive, tokens + frame * network->latent, network->latent * sizeof(float));
         memset(token, 0, network->drive * sizeof(float));
-        if (frame + 1 < tk_run_end(dataset, tk_run_of(dataset, frame)))
-            tk_drive_features(&driver, tk_dataset_drive(dataset, frame + 1), token);
     }
-    return TKGCN_OK;
+    TK_SCOPED_ARENA(arena);
+    float *traces = tk_arena_allocate(&arena, network->trace_count, sizeof *traces);
+    for (size_t run = 0; traces && network->drive > 0 && run < dataset->run_count; run++) {
+        memset(traces, 0, network->trace_count * sizeof *traces);
+        for (size_t frame = dataset->runs[run].start + 1; frame < tk_run_end(dataset, run); frame++) {
+            float *token = tokens + (frame - 1) * tk_token_length(network);
+            tk_drive_features(&driver, tk_dataset_drive(dataset, frame), traces, token);
+            if (driver.profile)
+                tk_leave_own_cycle_out(&driver, encoder->input_scaler, dataset, frame, token);
+        }
+    }
+    return traces ? TKGCN_OK : TKGCN_ERROR_MEMORY;
 }
 
 tkgcn_status tk_tokenize(const tkgcn_model *model, const tkgcn_dataset *dataset, tk_arena *arena,
