@@ -29,6 +29,7 @@ static const struct {
     [OPTION_FORECAST] = {"forecast", "FILE"},
     [OPTION_FRAMES] = {"frames", "A:B"},
     [OPTION_HORIZON] = {"horizon", "H"},
+    [OPTION_LEVEL] = {"level", "P"},
     [OPTION_ORIGINS] = {"origins", "N|all"},
     [OPTION_CHANNEL] = {"channel", "C"},
     [OPTION_CARDIAC] = {"cardiac", "yes|no"},
@@ -48,6 +49,8 @@ static const struct {
     [OPTION_OUT] = {"out", "FILE"},
     [OPTION_OUT_STATE] = {"out-state", "FILE"},
     [OPTION_OUT_STIMULUS] = {"out-stimulus", "FILE"},
+    [OPTION_OUT_LOWER] = {"out-lower", "FILE"},
+    [OPTION_OUT_UPPER] = {"out-upper", "FILE"},
     [OPTION_HELP] = {"help", NULL},
 };
 
@@ -58,6 +61,7 @@ const char mesh_help[] = "a mesh file, or 'builtin' for the generated ventricles
            set_help[] = "set one key, over all other settings; may be repeated",
            threads_help[] = "how many threads to use (default: OMP_NUM_THREADS, or every core)",
            observations_help[] = "a series that corrects the forecast in mid-run; NaN is unobserved",
+           level_help[] = "what prediction intervals should hold, 0.5 to 0.99 (default: 0.9)",
            json_help[] = "print the result as JSON";
 
 const char *option_name(option_id id)
@@ -134,8 +138,17 @@ size_t parse_numbers(const char *text, float *values)
     }
 }
 
+static outcome parse_level(const char *text, double *level)
+{
+    char *end = NULL;
+    if (text && ((*level = strtod(text, &end)) < 0.5 || !(*level <= 0.99) || *end))
+        return FAIL(MISUSE, "--level must be a number from 0.5 to 0.99, but is '%s'", text);
+    return SUCCESS;
+}
+
 static outcome parse_values(arguments *given)
 {
+    TRY(parse_level(given->text[OPTION_LEVEL], &given->level));
     TRY(parse_count(given, OPTION_HORIZON, 1, INT32_MAX, &given->horizon));
     TRY(parse_count(given, OPTION_THREADS, 0, MOST_THREADS, &given->threads));
     TRY(parse_count(given, OPTION_CHANNEL, 0, INT32_MAX, &given->channel));
@@ -223,7 +236,8 @@ outcome parse_arguments(const command *chosen, int count, char **words, argument
     *given = (arguments){.assignments = calloc((size_t)count, sizeof *given->assignments),
                          .runs = calloc((size_t)count, sizeof *given->runs),
                          .checkpoint_seconds = USUAL_CHECKPOINT_SECONDS,
-                         .time_step = 1};
+                         .time_step = 1,
+                         .level = 0.9};
     if (!given->assignments || !given->runs)
         return FAIL(FAILURE, "out of memory");
     TRY(take_words(chosen, count, words, given));

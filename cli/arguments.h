@@ -17,6 +17,7 @@ typedef enum {
     OPTION_FORECAST,
     OPTION_FRAMES,
     OPTION_HORIZON,
+    OPTION_LEVEL,
     OPTION_ORIGINS,
     OPTION_CHANNEL,
     OPTION_CARDIAC,
@@ -36,6 +37,8 @@ typedef enum {
     OPTION_OUT,
     OPTION_OUT_STATE, /* every option from --out to --help names a file to write */
     OPTION_OUT_STIMULUS,
+    OPTION_OUT_LOWER,
+    OPTION_OUT_UPPER,
     OPTION_HELP,
     OPTION_COUNT,
 } option_id;
@@ -61,11 +64,11 @@ typedef struct {
     run_options *runs; /* in order; there is room for the first even without --series */
     size_t run_count;
 
-    /* The numeric options; 0 where not given, but for the last two, which have defaults. */
+    /* The numeric options; 0 where not given, but for the last three, which have defaults. */
     frame_range frames;
     size_t horizon, origins, channel, modes, threads;
     size_t checkpoint_seconds;
-    double time_step;
+    double time_step, level;
 } arguments;
 
 typedef struct session session;
@@ -85,10 +88,11 @@ typedef struct {
 
 extern const command simulate_command, train_command, forecast_command, evaluate_command, compare_command,
     spectrum_command, info_command, config_command;
+extern const command calibrate_command, novelty_command;
 
 /* The help of the options that mean the same to every command. */
 extern const char mesh_help[], checked_dt_help[], preset_help[], set_help[], seed_help[], threads_help[],
-    json_help[], observations_help[];
+    json_help[], observations_help[], level_help[];
 
 /* What goes with a series, for a command's table. */
 #define RECORDING_OPTIONS                                                                                    \

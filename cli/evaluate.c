@@ -28,6 +28,8 @@ static outcome load_for_file(session *work, const arguments *given)
     if (given->frames.end == 0)
         return FAIL(MISUSE,
                     "--forecast needs the --frames A:B that it was made from, so that it starts at frame B");
+    if (given->text[OPTION_LEVEL])
+        return FAIL(MISUSE, "--level needs MODEL, as a saved forecast has no intervals");
     if (given->origins > 1)
         return FAIL(MISUSE, "--origins needs MODEL, as a saved forecast has one origin");
     CHECK(tkgcn_series_open(truth_path, &work->series));
@@ -68,13 +70,15 @@ static tkgcn_status score_replay(session *work)
     return score_model(&work->scores.test, work->other_model, &work->scores.methods[REPLAY]);
 }
 
-static outcome score_methods(session *work)
+static outcome score_methods(session *work, const arguments *given)
 {
     const trial *test = &work->scores.test;
     TRY(evaluation_reserve(&work->scores, METHOD_COUNT));
     method *methods = work->scores.methods;
     for (size_t i = 0; i < METHOD_COUNT; i++)
         snprintf(methods[i].name, NAME_SIZE, "%s", method_names[i]);
+    if (work->model)
+        TRY(coverage_start(&methods[FORECAST].intervals, test, work->model, given));
     CHECK(work->model ? score_model(test, work->model, &methods[FORECAST])
                       : score_saved_forecast(test, work->forecast, &methods[FORECAST]));
     CHECK(score_persistence(test, &methods[PERSISTENCE]));
@@ -120,6 +124,7 @@ static void print_table(const evaluation *result, bool by_step)
         snprintf(label, sizeof label, "%s%s", range, part == test->part_count ? " (all)" : "");
         print_rows(result, label, errors, 1);
     }
+    print_coverage(&result->methods[FORECAST].intervals, test, by_step);
     print_beats_and_notes(result);
     if (*result->methods[REPLAY].failure)
         printf("Replay is left out: %s\n", result->methods[REPLAY].failure);
@@ -136,10 +141,11 @@ static outcome evaluate(session *work, const arguments *given)
     if (!given->operand == !given->text[OPTION_FORECAST])
         return FAIL(MISUSE, "evaluate needs either MODEL or --forecast FILE");
     TRY(given->operand ? load_for_model(work, given) : load_for_file(work, given));
-    TRY(score_methods(work));
+    TRY(score_methods(work, given));
     if (given->text[OPTION_JSON]) {
         putchar('{');
         print_json_scores(&work->scores);
+        print_json_coverage(&work->scores.methods[FORECAST].intervals);
         print_json_member(", ", "replay_period", work->scores.replay_period);
         puts("}");
     } else {
@@ -165,6 +171,7 @@ const command evaluate_command = {
             [OPTION_FORECAST] = {.help = "a saved forecast, whose first frame stands for frame B"},
             [OPTION_FRAMES] = {.help = "the observed frames (default: all but the last H)"},
             [OPTION_HORIZON] = {.help = "frames to score (default: up to 300, or all of --forecast)"},
+            [OPTION_LEVEL] = {.help = level_help},
             TRIAL_OPTIONS,
             [OPTION_DT] = {.help = "the time between frames (default: the model's, or 1)"},
             [OPTION_THREADS] = {.help = threads_help},

@@ -37,16 +37,36 @@ static outcome make_forecast(session *work, const arguments *given, frame_range 
     return SUCCESS;
 }
 
+/* Writes the forecast plus `sign` times its margins, if the option `id` asks for that. */
+static outcome write_bound(session *work, const arguments *given, option_id id, float sign,
+                           const size_t shape[3])
+{
+    if (!given->text[id])
+        return SUCCESS;
+    for (size_t i = 0; i < shape[0] * shape[1] * shape[2]; i++)
+        work->bounds[i] = work->forecast[i] + sign * work->margins[i];
+    return write_series(given, id, work->bounds, shape, tkgcn_series_rank(work->series));
+}
+
 static outcome forecast(session *work, const arguments *given)
 {
     frame_range observed = given->frames;
+    const bool is_bounded = given->text[OPTION_OUT_LOWER] || given->text[OPTION_OUT_UPPER];
+    if (given->text[OPTION_LEVEL] && !is_bounded)
+        return FAIL(MISUSE, "--level needs --out-lower or --out-upper");
     TRY(check_series_outputs(work, given));
     TRY(load_model_and_series(work, given));
     TRY(resolve_range(work->series, given->text[OPTION_SERIES], &observed));
+    if (is_bounded) {
+        TRY(load_margins(work->model, given->level, given->horizon, &work->margins));
+        TRY(allocate_frames(given->horizon, frame_length(work->series), &work->bounds));
+    }
     TRY(make_forecast(work, given, observed, given->horizon));
     const size_t shape[] = {given->horizon, tkgcn_series_node_count(work->series),
                             tkgcn_series_channel_count(work->series)};
-    return write_series(given, OPTION_OUT, work->forecast, shape, tkgcn_series_rank(work->series));
+    TRY(write_series(given, OPTION_OUT, work->forecast, shape, tkgcn_series_rank(work->series)));
+    TRY(write_bound(work, given, OPTION_OUT_LOWER, -1, shape));
+    return write_bound(work, given, OPTION_OUT_UPPER, 1, shape);
 }
 
 const command forecast_command = {
@@ -67,6 +87,9 @@ const command forecast_command = {
             [OPTION_DT] = {.help = checked_dt_help},
             [OPTION_THREADS] = {.help = threads_help},
             [OPTION_OUT] = {.help = "the forecast to write", .required = true},
+            [OPTION_LEVEL] = {.help = level_help},
+            [OPTION_OUT_LOWER] = {.help = "also write the lower ends of the prediction intervals"},
+            [OPTION_OUT_UPPER] = {.help = "also write their upper ends"},
         },
     .run = forecast,
 };

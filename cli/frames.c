@@ -83,6 +83,15 @@ outcome read_frames(const tkgcn_series *series, const char *path, frame_range ra
     return check_values(series, path, range, *frames, false);
 }
 
+outcome load_margins(const tkgcn_model *model, double level, size_t step_count, float **margins)
+{
+    const size_t length = tkgcn_model_node_count(model) * tkgcn_model_channel_count(model);
+    TRY(allocate_frames(step_count, length, margins));
+    if (tkgcn_model_get_margins(model, level, 0, *margins, step_count * length) != TKGCN_OK)
+        return FAIL(FAILURE, "%s; see 'tkgcn calibrate --help'", tkgcn_error_message());
+    return SUCCESS;
+}
+
 outcome load_model_and_series(session *work, const arguments *given)
 {
     const char *path = given->text[OPTION_SERIES];

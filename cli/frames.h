@@ -22,5 +22,8 @@ outcome read_unchecked_frames(const tkgcn_series *series, frame_range range, flo
 outcome check_values(const tkgcn_series *series, const char *path, frame_range range, const float *frames,
                      bool allows_gaps);
 
+/* Replaces `*margins` by the half-widths of the first `step_count` prediction intervals. */
+outcome load_margins(const tkgcn_model *model, double level, size_t step_count, float **margins);
+
 /* Fills `model` from the operand and `series` from any --series, and checks that they and --dt agree. */
 outcome load_model_and_series(session *work, const arguments *given);

@@ -69,6 +69,7 @@ static outcome print_model(session *work, const char *path, bool json)
     print_number(json, "parameters", (double)tkgcn_model_parameter_count(work->model));
     print_number(json, "time_step", tkgcn_model_time_step(work->model));
     print_number(json, "shortest_prompt", (double)tkgcn_model_shortest_prompt(work->model));
+    print_number(json, "calibrated_horizon", (double)tkgcn_model_calibrated_horizon(work->model));
     printf(json ? ", \"config\": " : "config:\n");
     if (json)
         print_json_string(work->text);

@@ -91,6 +91,15 @@ outcome check_series_outputs(const session *work, const arguments *given)
     return SUCCESS;
 }
 
+outcome check_model_output(const session *work, const arguments *given)
+{
+    const char *out = given->text[OPTION_OUT];
+    TRY(check_output(work, given));
+    if (tkgcn_file_kind_of(out) != TKGCN_FILE_UNKNOWN)
+        return FAIL(FAILURE, "--out %s has the name of a mesh or a series; try model.safetensors", out);
+    return SUCCESS;
+}
+
 outcome write_series(const arguments *given, option_id id, const float *frames, const size_t shape[3],
                      size_t rank)
 {

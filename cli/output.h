@@ -9,6 +9,9 @@ outcome check_output(const session *work, const arguments *given);
 /* The same for outputs that are all series, whose names must tell a format. */
 outcome check_series_outputs(const session *work, const arguments *given);
 
+/* The same for a model, whose name must tell none. */
+outcome check_model_output(const session *work, const arguments *given);
+
 /* Writes `frames` to the file that the option `id` names, if it is given, and says so. */
 outcome write_series(const arguments *given, option_id id, const float *frames, const size_t shape[3],
                      size_t rank);

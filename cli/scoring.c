@@ -89,7 +89,7 @@ static tkgcn_status roll_out(contestant *self, size_t origin)
     return tkgcn_forecaster_restore(self->forecaster, self->snapshot, size);
 }
 
-static tkgcn_status pool_origins(contestant *self, const char *name)
+static tkgcn_status pool_origins(contestant *self, const method *result)
 {
     const trial *test = self->test;
     const size_t width = test->node_count * test->scored_channels;
@@ -103,10 +103,11 @@ static tkgcn_status pool_origins(contestant *self, const char *name)
         PASS(self->predict(self, origin));
         trial_keep_scored(test, self->forecast, test->horizon);
         PASS(tkgcn_score_add(self->score, self->forecast, truth, test->horizon * width));
+        coverage_add(&result->intervals, self->forecast, truth);
         if (self->beats)
             PASS(tkgcn_beat_score_add(self->beats, self->forecast, truth, test->horizon * width));
         if (test->origin_count > 1)
-            progress_show(name, (int64_t)index + 1, (int64_t)test->origin_count, NAN);
+            progress_show(result->name, (int64_t)index + 1, (int64_t)test->origin_count, NAN);
     }
     return TKGCN_OK;
 }
@@ -136,7 +137,7 @@ static tkgcn_status compete(contestant self, method *result)
     self.snapshot = malloc(tkgcn_forecaster_snapshot_size(self.forecaster) + 1);
     if (!self.forecast || !self.latest || !self.snapshot)
         tkgcn_error_set_message("out of memory for the forecast");
-    else if ((status = pool_origins(&self, result->name)) == TKGCN_OK)
+    else if ((status = pool_origins(&self, result)) == TKGCN_OK)
         status = collect(&self, result);
     tkgcn_beat_score_release(self.beats);
     tkgcn_score_release(self.score);
@@ -193,8 +194,10 @@ outcome evaluation_reserve(evaluation *result, size_t count)
 
 void evaluation_free(evaluation *result)
 {
-    for (size_t i = 0; i < result->method_count; i++)
+    for (size_t i = 0; i < result->method_count; i++) {
         free(result->methods[i].steps);
+        coverage_free(&result->methods[i].intervals);
+    }
     free(result->methods);
     trial_free(&result->test);
 }

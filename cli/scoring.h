@@ -1,7 +1,7 @@
 /* Puts methods to a trial, and keeps their errors as plain numbers. Nothing here prints a result. */
 #pragma once
 
-#include "trial.h"
+#include "coverage.h"
 
 #include <tkgcn/tkgcn.h>
 
@@ -20,6 +20,7 @@ typedef struct {
     double beats[BEAT_MEASURE_COUNT];           /* if the trial is cardiac */
     double step_seconds;                        /* with decoding */
     double training_seconds, shared_seconds;    /* the first includes the second, spent on a shared codec */
+    coverage intervals;                         /* scored with the errors, if it has been started */
 } method;
 
 typedef struct {

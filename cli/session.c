@@ -20,6 +20,8 @@ void session_end(session *work)
     free(work->frames);
     free(work->states);
     free(work->stimuli);
+    free(work->margins);
+    free(work->bounds);
     recording_free(&work->record);
     tkgcn_spectrum_release(work->spectrum);
     tkgcn_forecaster_release(work->forecaster);

@@ -18,7 +18,7 @@ struct session {
     tkgcn_model *model, *other_model;          /* a baseline, or the source of first weights */
     tkgcn_forecaster *forecaster;
     tkgcn_spectrum *spectrum;
-    float *frames, *forecast, *states, *stimuli;
+    float *frames, *forecast, *states, *stimuli, *margins, *bounds;
     double *numbers;
     char *text;
     evaluation scores;

@@ -126,9 +126,7 @@ static outcome train(session *work, const arguments *given)
     TRY(choose_settings(work, given));
     if (given->text[OPTION_MESH])
         TRY(load_mesh(work, given->text[OPTION_MESH]));
-    TRY(check_output(work, given));
-    if (tkgcn_file_kind_of(out) != TKGCN_FILE_UNKNOWN)
-        return FAIL(FAILURE, "--out %s has the name of a mesh or a series; try model.safetensors", out);
+    TRY(check_model_output(work, given));
     TRY(checkpoint_find(&keeper, given));
     TRY(load_dataset(work, given));
     TRY(checkpoint_claim(&keeper, work->text));
@@ -137,8 +135,9 @@ static outcome train(session *work, const arguments *given)
     TRY(fit_with_checkpoints(&keeper, work->model, work->dataset));
     CHECK(tkgcn_model_save(work->model, out));
     checkpoint_remove(&keeper);
-    fprintf(stderr, "wrote %s: %zu parameters, trained on %zu frames\n", out,
-            tkgcn_model_parameter_count(work->model), tkgcn_dataset_frame_count(work->dataset));
+    fprintf(stderr, "wrote %s: %zu parameters, trained on %zu frames, calibrated for %zu steps\n", out,
+            tkgcn_model_parameter_count(work->model), tkgcn_dataset_frame_count(work->dataset),
+            tkgcn_model_calibrated_horizon(work->model));
     return SUCCESS;
 }
 

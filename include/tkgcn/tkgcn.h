@@ -14,5 +14,6 @@
 #include <tkgcn/simulator.h>
 #include <tkgcn/spectrum.h>
 #include <tkgcn/status.h>
+#include <tkgcn/trust.h>
 
 #endif

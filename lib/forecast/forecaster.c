@@ -96,8 +96,10 @@ tkgcn_status tkgcn_forecaster_create(const tkgcn_context *context, const tkgcn_m
     if (!model->state.trained)
         return TK_FAIL(TKGCN_ERROR_STATE,
                        "the model is not trained yet, or its training stopped before the last stage");
-    return tk_forecaster_create(context ? context : &model->context, model->state.network,
-                                model->state.weights, forecaster);
+    TK_TRY(tk_forecaster_create(context ? context : &model->context, model->state.network,
+                                model->state.weights, forecaster));
+    (*forecaster)->calibration = tk_buffer_retain(model->state.calibration);
+    return TKGCN_OK;
 }
 
 tkgcn_status tkgcn_forecaster_clone(const tkgcn_forecaster *forecaster, tkgcn_forecaster **clone)
@@ -107,6 +109,7 @@ tkgcn_status tkgcn_forecaster_clone(const tkgcn_forecaster *forecaster, tkgcn_fo
     TK_REQUIRE(forecaster);
     TK_TRY(tk_forecaster_create(&forecaster->stepper.tape.context, forecaster->network, forecaster->weights,
                                 clone));
+    (*clone)->calibration = tk_buffer_retain(forecaster->calibration);
     save_state(forecaster, (*clone)->backup);
     load_state(*clone, (*clone)->backup);
     return TKGCN_OK;
@@ -121,6 +124,7 @@ void tkgcn_forecaster_release(tkgcn_forecaster *forecaster)
     tk_tape_free(&forecaster->decoder.tape);
     tk_arena_free(&forecaster->arena);
     tk_buffer_release(forecaster->weights);
+    tk_buffer_release(forecaster->calibration);
     tk_network_release(forecaster->network);
     tk_free(forecaster);
 }

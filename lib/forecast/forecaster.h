@@ -2,8 +2,8 @@
  * pays for a prediction that nobody asks for, and the newest can still be corrected. */
 #pragma once
 
+#include "model/calibration.h"
 #include "model/drive.h"
-#include "model/model.h"
 #include "model/runner.h"
 
 #include <tkgcn/forecaster.h>
@@ -20,7 +20,7 @@ typedef struct {
 
 struct tkgcn_forecaster {
     tk_network *network;
-    tk_buffer *weights;
+    tk_buffer *weights, *calibration; /* the second may be NULL */
     uint64_t weights_hash;
     tk_runner encoder, stepper, decoder;
     tk_driver driver;
@@ -41,6 +41,15 @@ tkgcn_status tk_forecaster_create(const tkgcn_context *context, const tk_network
 /* Between them, a failure leaves no trace. The second returns `status`. */
 void tk_forecaster_begin(tkgcn_forecaster *forecaster);
 tkgcn_status tk_forecaster_end(tkgcn_forecaster *forecaster, tkgcn_status status);
+
+/* Checks and observes one frame. Leaves its latent vector in `latents`, and then the forecast of that, if the
+ * prompt was long enough. */
+tkgcn_status tk_observe_beside_forecast(tkgcn_forecaster *forecaster, const float *frame, size_t length,
+                                        const float *inputs, size_t inputs_length);
+
+/* Does so, and measures the frame. A misfit that cannot be measured is NaN. */
+tkgcn_status tk_measure_misfits(tkgcn_forecaster *forecaster, const float *frame, size_t length,
+                                const float *inputs, size_t inputs_length, double misfits[TK_MISFIT_COUNT]);
 
 /* Forgets the frames, but not their number or the parameters. */
 void tk_forecaster_forget(tkgcn_forecaster *forecaster);

@@ -4,6 +4,7 @@ core_sources += files(
   'frames.c',
   'gaps.c',
   'metrics.c',
+  'novelty.c',
   'operator.c',
   'projection.c',
   'spectrum.c',

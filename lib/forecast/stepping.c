@@ -91,6 +91,8 @@ static tkgcn_status observe_whole(tkgcn_forecaster *f, const float *frames, cons
 static tkgcn_status correct_newest(tkgcn_forecaster *f, const float *observed)
 {
     const tk_network *network = f->network;
+    if (is_finite(f, observed, network->frame_length))
+        return encode(f, f->newest, observed, 1);
     const tk_assimilation job = {network->hierarchy.graphs[0], network->channel_count,
                                  f->encoder.input_scaler.scale, f->work};
     tk_decode(&f->decoder, f->frames, f->newest, 2);
@@ -165,13 +167,38 @@ tkgcn_status tkgcn_forecaster_observe(tkgcn_forecaster *forecaster, const float 
     return tkgcn_forecaster_observe_driven(forecaster, frames, length, NULL, 0);
 }
 
+static tkgcn_status check_one_frame(const tk_network *network, const float *frame, size_t length)
+{
+    TK_TRY(tk_check_array("frame", frame, length, network->node_count, network->channel_count));
+    return tk_check_frames(frame, NULL, length, network->node_count, network->channel_count);
+}
+
+static tkgcn_status observe_beside_forecast(tkgcn_forecaster *f, const float *frame, const float *inputs)
+{
+    const size_t latent = f->network->latent;
+    if (f->stream->frame_count < f->network->memory.fewest)
+        return observe(f, frame, inputs, 1);
+    predict(f, inputs);
+    memcpy(f->latents + latent, f->newest, latent * sizeof(float));
+    TK_TRY(correct_newest(f, frame));
+    memcpy(f->latents, f->newest, latent * sizeof(float));
+    return TKGCN_OK;
+}
+
+tkgcn_status tk_observe_beside_forecast(tkgcn_forecaster *forecaster, const float *frame, size_t length,
+                                        const float *inputs, size_t inputs_length)
+{
+    TK_TRY(check_one_frame(forecaster->network, frame, length));
+    TK_TRY(check_drive(forecaster, inputs, inputs_length, 1));
+    tk_forecaster_begin(forecaster);
+    return tk_forecaster_end(forecaster, observe_beside_forecast(forecaster, frame, inputs));
+}
+
 tkgcn_status tkgcn_forecaster_correct(tkgcn_forecaster *forecaster, const float *frame, size_t length)
 {
     TK_FLOAT_SCOPE;
     TK_REQUIRE(forecaster);
-    const tk_network *network = forecaster->network;
-    TK_TRY(tk_check_array("frame", frame, length, network->node_count, network->channel_count));
-    TK_TRY(tk_check_frames(frame, NULL, length, network->node_count, network->channel_count));
+    TK_TRY(check_one_frame(forecaster->network, frame, length));
     if (forecaster->stream->frame_count == 0)
         return TK_FAIL(TKGCN_ERROR_STATE, "no frame has been observed yet");
     tk_forecaster_begin(forecaster);

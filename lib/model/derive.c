@@ -91,7 +91,7 @@ static tkgcn_status derive_state(tk_model_state *state, const tkgcn_config *conf
     tk_buffer_release(state->optimizer_state);
     state->optimizer_state = NULL;
     state->trained = false;
-    return TKGCN_OK;
+    return tk_model_state_unlock(state);
 }
 
 tkgcn_status tkgcn_model_derive(const tkgcn_model *model, const tkgcn_config *config, tkgcn_model **derived)

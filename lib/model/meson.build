@@ -1,4 +1,5 @@
 core_sources += files(
+  'calibration.c',
   'derive.c',
   'drive.c',
   'graph_codec.c',

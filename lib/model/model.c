@@ -60,6 +60,7 @@ tk_model_state tk_model_state_copy(const tk_model_state *state)
 {
     tk_network_retain(state->network);
     tk_buffer_retain(state->weights);
+    tk_buffer_retain(state->calibration);
     tk_buffer_retain(state->optimizer_state);
     return *state;
 }
@@ -68,8 +69,17 @@ void tk_model_state_free(tk_model_state *state)
 {
     tk_network_release(state->network);
     tk_buffer_release(state->weights);
+    tk_buffer_release(state->calibration);
     tk_buffer_release(state->optimizer_state);
     *state = (tk_model_state){0};
+}
+
+tkgcn_status tk_model_state_unlock(tk_model_state *state)
+{
+    TK_TRY(tk_buffer_own(&state->weights));
+    tk_buffer_release(state->calibration);
+    state->calibration = NULL;
+    return TKGCN_OK;
 }
 
 tkgcn_status tk_model_settle(tkgcn_model *model, tk_model_state *before, tkgcn_status status)
@@ -222,7 +232,7 @@ tkgcn_status tkgcn_model_set_weight(tkgcn_model *model, const char *name, const 
     for (size_t i = 0; i < length; i++)
         if (!isfinite(values[i]))
             return TK_FAIL(TKGCN_ERROR_ARGUMENT, "value %zu for %s is %g", i, name, values[i]);
-    TK_TRY(tk_buffer_own(&model->state.weights));
+    TK_TRY(tk_model_state_unlock(&model->state));
     memcpy(model->state.weights->values + weight->offset, values, length * sizeof(float));
     return TKGCN_OK;
 }

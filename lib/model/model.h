@@ -25,6 +25,7 @@ tkgcn_status tk_buffer_own(tk_buffer **buffer);
 typedef struct {
     tk_network *network;
     tk_buffer *weights;
+    tk_buffer *calibration; /* of these weights, or NULL */
     double time_step;
     bool trained;        /* it can forecast */
     size_t stages_begun; /* ever; what a stage fits in closed form on its first run is kept afterwards */
@@ -42,6 +43,9 @@ tkgcn_status tk_model_state_create(const tkgcn_config *config, tk_hierarchy *hie
                                    tk_input_shape inputs, tk_model_state *state);
 tk_model_state tk_model_state_copy(const tk_model_state *state);
 void tk_model_state_free(tk_model_state *state);
+
+/* Readies the weights to be written: makes them the state's own, and drops their calibration. */
+tkgcn_status tk_model_state_unlock(tk_model_state *state);
 
 /* Rebuilds the network, with the same codec. Weights, or only the codec's, keep their values if they keep
  * their name and shape, and the progress of training stays. A failure changes nothing. */

@@ -2,7 +2,7 @@
 #include "base/failure.h"
 #include "base/float_state.h"
 #include "format/safetensors.h"
-#include "model/model.h"
+#include "model/calibration.h"
 
 #include <math.h>
 #include <string.h>
@@ -97,7 +97,7 @@ tkgcn_status tkgcn_model_save(const tkgcn_model *model, const char *path)
     const tk_model_state *state = &model->state;
     const tk_catalog *catalog = &state->network->catalog;
     contents list = {
-        &arena, tk_arena_allocate(&arena, catalog->count + (size_t)2 * TK_MOST_LEVELS + 4, sizeof(tk_array)),
+        &arena, tk_arena_allocate(&arena, catalog->count + (size_t)2 * TK_MOST_LEVELS + 6, sizeof(tk_array)),
         0};
     if (!list.arrays)
         return TKGCN_ERROR_MEMORY;
@@ -120,6 +120,8 @@ tkgcn_status tkgcn_model_save(const tkgcn_model *model, const char *path)
     for (const tk_weight *weight = catalog->weights; weight < catalog->weights + catalog->count; weight++)
         add(&list, weight->name, TK_FLOAT32, weight->form.rows, weight->form.columns,
             state->weights->values + weight->offset);
+    if (state->calibration)
+        add(&list, "calibration", TK_FLOAT32, 1, state->calibration->length, state->calibration->values);
     if (state->optimizer_state)
         add(&list, "optimizer.state", TK_FLOAT32, 1, state->optimizer_state->length,
             state->optimizer_state->values);
@@ -254,6 +256,10 @@ static tkgcn_status read_weights(const tk_archive *archive, tk_model_state *stat
     for (const tk_weight *weight = catalog->weights; weight < catalog->weights + catalog->count; weight++)
         memcpy(state->weights->values + weight->offset, tk_archive_array(archive, weight->name)->data,
                tk_weight_length(weight) * sizeof(float));
+    if (tk_archive_array(archive, "calibration")) {
+        TK_TRY(find(archive, "calibration", TK_FLOAT32, 0, &array));
+        TK_TRY(tk_calibration_adopt(state, array->data, tk_array_length(array)));
+    }
     if (!tk_archive_array(archive, "optimizer.state"))
         return TKGCN_OK;
     TK_TRY(find(archive, "optimizer.state", TK_FLOAT32, 0, &array));

@@ -193,6 +193,13 @@ static const tk_setting settings_table[] = {
     {"validation.patience", TK_INTEGER, AT(validation.patience), "0",
      "Above 0, it stops after this many scores with no new best.", 0, .high = 1e6},
 
+    {"intervals.horizon", TK_INTEGER, AT(intervals.horizon), "100",
+     "A fit whose last stage is closed-form or stops early calibrates intervals for this many steps, or for "
+     "half of the validation frames if that is less. 0 turns that off.",
+     0, .high = 1e6},
+    {"intervals.steps", TK_INTEGER, AT(intervals.steps), "4800",
+     "The steps in all the roll-outs of a calibration, which sets their number.", 1, .high = 1e9},
+
     {"auto.enabled", TK_FLAG, AT(automatic.enabled), "false", .help = "Training first chooses the preset."},
     {"auto.seconds", TK_REAL, AT(automatic.seconds), "600",
      "The time for the choice. Presets that it does not reach are left out.", 0, .high = 1e9},

@@ -106,6 +106,9 @@ typedef struct {
         double margin;
     } validation;
     struct {
+        int32_t horizon, steps;
+    } intervals;
+    struct {
         bool enabled;
         double seconds;
     } automatic;

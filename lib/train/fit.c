@@ -45,7 +45,7 @@ static tkgcn_status run_stage(const tk_training *training, tkgcn_optimizer *opti
     if (!validates ||
         state->optimizer_state->values[optimizer->moments_length + length + TK_SCORES_TAKEN] == 0)
         return TKGCN_OK;
-    TK_TRY(tk_buffer_own(&state->weights));
+    TK_TRY(tk_model_state_unlock(state));
     memcpy(state->weights->values + optimizer->tape.learned_begin,
            state->optimizer_state->values + optimizer->moments_length, length * sizeof(float));
     return TKGCN_OK;
@@ -75,5 +75,6 @@ tkgcn_status tkgcn_model_fit(tkgcn_model *model, const tkgcn_dataset *dataset,
     tk_model_state before = tk_model_state_copy(&model->state);
     const bool resumes = before.optimizer_state && before.dataset_hash == dataset->hash;
     const tk_training training = {model, dataset, progress, user, &host_float_state};
-    return tk_model_settle(model, &before, tk_train(&training, resumes ? before.stage : 0));
+    const tkgcn_status status = tk_train(&training, resumes ? before.stage : 0);
+    return tk_model_settle(model, &before, status == TKGCN_OK ? tk_calibrate_after_fit(&training) : status);
 }

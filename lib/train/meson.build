@@ -2,6 +2,7 @@ core_sources += files(
   'adamw.c',
   'autoencoder_stage.c',
   'basis_stage.c',
+  'calibrate.c',
   'choice_stage.c',
   'dataset.c',
   'fit.c',

@@ -13,12 +13,10 @@
 
 static size_t frames_to_fit(const tk_settings *settings, const tk_stage *stage, const tkgcn_dataset *dataset)
 {
-    bool stops_early =
-        (stage == &tk_stepper_stage || stage == &tk_local_stage) && settings->validation.interval > 0;
-    return stops_early ? tk_unheld_frames(settings, dataset) : dataset->frame_count;
+    return tk_stops_early(settings, stage) ? tk_unheld_frames(settings, dataset) : dataset->frame_count;
 }
 
-static tkgcn_status check_dataset(const tk_model_state *state, const tkgcn_dataset *dataset)
+tkgcn_status tk_check_dataset(const tk_model_state *state, const tkgcn_dataset *dataset)
 {
     const tk_network *network = state->network;
     if (dataset->node_count != network->node_count || dataset->channel_count != network->channel_count)
@@ -52,7 +50,7 @@ static tkgcn_status fit_closed_form(const tk_training *training, size_t index)
     tk_model_state *state = &training->model->state;
     const tkgcn_dataset *dataset = training->dataset;
     const tk_stage *stage = tk_stage_at(state->network->settings, index);
-    TK_TRY(tk_buffer_own(&state->weights));
+    TK_TRY(tk_model_state_unlock(state));
     if (state->stages_begun == 1 && index == 0 && state->optimizer_state)
         state->stages_begun = 0; /* a first stage that was left unfinished on other frames */
     if (state->stages_begun == 0) {
@@ -116,7 +114,7 @@ tkgcn_status tk_optimizer_begin(const tk_training *training, size_t stage, tkgcn
 {
     tkgcn_model *model = training->model;
     const tk_model_state *state = &model->state;
-    TK_TRY(check_dataset(state, training->dataset));
+    TK_TRY(tk_check_dataset(state, training->dataset));
     TK_TRY(check_frame_count(state->network->settings, training->dataset, stage));
     if (state->network->settings->automatic.enabled) /* after which the model has other stages */
         TK_TRY(tk_choice_stage.prepare(training, true));
@@ -276,7 +274,7 @@ tkgcn_status tkgcn_optimizer_step(tkgcn_optimizer *optimizer)
     if (!optimizer->has_gradient)
         return TK_FAIL(TKGCN_ERROR_STATE, "there is no gradient: call tkgcn_optimizer_backward first");
     tk_model_state *state = &optimizer->model->state;
-    TK_TRY(tk_buffer_own(&state->weights));
+    TK_TRY(tk_model_state_unlock(state));
     TK_TRY(tk_buffer_own(&state->optimizer_state));
     if (!tk_adamw_step(&optimizer->tape, optimizer->network->settings, budget_of(optimizer), state->step,
                        state->weights->values, state->optimizer_state->values))

@@ -66,6 +66,9 @@ const tk_stage *tk_stage_at(const tk_settings *settings, size_t index);
 /* The number of `stage`, which the recipe has. */
 size_t tk_stage_index(const tk_settings *settings, const tk_stage *stage);
 
+/* Fails unless the dataset has the model's nodes, channels and time step. */
+tkgcn_status tk_check_dataset(const tk_model_state *state, const tkgcn_dataset *dataset);
+
 /* Begins a stage, or resumes it. The caller undoes a failure. */
 tkgcn_status tk_optimizer_begin(const tk_training *training, size_t stage, tkgcn_optimizer **optimizer);
 

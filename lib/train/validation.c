@@ -12,18 +12,29 @@ size_t tk_unheld_frames(const tk_settings *settings, const tkgcn_dataset *datase
     return dataset->frame_count - tk_min((size_t)settings->validation.frames, dataset->frame_count / 4);
 }
 
+bool tk_stops_early(const tk_settings *settings, const tk_stage *stage)
+{
+    return (stage == &tk_stepper_stage || stage == &tk_local_stage) && settings->validation.interval > 0;
+}
+
+tkgcn_status tk_observe_along(tkgcn_forecaster *forecaster, const tkgcn_dataset *dataset, size_t first,
+                              size_t count)
+{
+    const size_t length = forecaster->network->frame_length;
+    return tkgcn_forecaster_observe_driven(
+        forecaster, dataset->frames + first * length, count * length, tk_dataset_drive(dataset, first).inputs,
+        count * tk_input_length(dataset->input_shape, dataset->node_count));
+}
+
 tkgcn_status tk_observe_until(tkgcn_forecaster *forecaster, const tkgcn_dataset *dataset, size_t origin)
 {
-    const size_t begin = dataset->runs[tk_run_of(dataset, origin)].start,
-                 length = forecaster->network->frame_length;
+    const size_t begin = dataset->runs[tk_run_of(dataset, origin)].start;
     const tk_drive drive = tk_dataset_drive(dataset, begin);
     TK_TRY(tkgcn_forecaster_reset(forecaster));
     TK_TRY(tkgcn_forecaster_set_frame_number(forecaster, drive.frame_number));
     TK_TRY(
         tkgcn_forecaster_set_parameters(forecaster, drive.parameters, dataset->input_shape.parameter_count));
-    return tkgcn_forecaster_observe_driven(
-        forecaster, dataset->frames + begin * length, (origin - begin) * length, drive.inputs,
-        (origin - begin) * tk_input_length(dataset->input_shape, dataset->node_count));
+    return tk_observe_along(forecaster, dataset, begin, origin - begin);
 }
 
 tkgcn_status tk_forecast_along(tkgcn_forecaster *forecaster, const tkgcn_dataset *dataset, size_t first,

@@ -7,6 +7,13 @@
 /* The frames that are left to fit on. */
 size_t tk_unheld_frames(const tk_settings *settings, const tkgcn_dataset *dataset);
 
+/* True if the stage leaves the others out, to score its weights on them. */
+bool tk_stops_early(const tk_settings *settings, const tk_stage *stage);
+
+/* Observes `count` frames of one run, from `first` on. */
+tkgcn_status tk_observe_along(tkgcn_forecaster *forecaster, const tkgcn_dataset *dataset, size_t first,
+                              size_t count);
+
 /* Resets the forecaster, and has it observe the run that holds frame `origin` up to that frame. */
 tkgcn_status tk_observe_until(tkgcn_forecaster *forecaster, const tkgcn_dataset *dataset, size_t origin);
 
@@ -22,6 +29,9 @@ tkgcn_status tk_validate(const tkgcn_model *model, const tkgcn_dataset *dataset,
 /* Tries every combination of the candidates of `keys`, a list that ends with NULL, by training from `stage`
  * on, and reconfigures the model with the best. */
 tkgcn_status tk_search(const tk_training *training, const tk_stage *stage, const char *const *keys);
+
+/* Calibrates a fitted model if that takes no more gradient steps. Too few frames are no failure. */
+tkgcn_status tk_calibrate_after_fit(const tk_training *training);
 
 /* True for a failure that belongs to one candidate, and need not end the search. */
 static inline bool tk_is_lost_trial(tkgcn_status status)

@@ -13,6 +13,7 @@ from pathlib import Path
 from support import FRAMES, NODES, PROGRAM, TRAIN, Case, fill_scratch_folder, load, save, succeed, tkgcn, wave
 
 COMMANDS = ["simulate", "train", "forecast", "evaluate", "compare", "spectrum", "info", "config"]
+COMMANDS += ["calibrate", "novelty"]
 
 setUpModule = fill_scratch_folder
 

@@ -25,7 +25,8 @@ static const tkgcn_context one_thread = {.threads = 1};
 static int set_up(void **state)
 {
     setting *s = *state = guarded_memory(sizeof *s);
-    s->model = create_fitted_model(&one_thread, "{codec.steps: 1, stepper.steps: 1, transformer.norm: pre}");
+    s->model = create_fitted_model(
+        &one_thread, "{codec.steps: 1, stepper.steps: 1, transformer.norm: pre, validation.interval: 1}");
     s->dataset = create_wave(tkgcn_model_graph(s->model));
     s->forecaster = create_prompted(s->model);
     s->path = scratch_path("model");
@@ -58,6 +59,9 @@ static void a_forecaster_allocates_nothing_once_created(void **state)
     assert_ok(tkgcn_forecaster_step(forecaster, frames, length));
     assert_ok(tkgcn_forecaster_advance(forecaster, FRAMES));
     assert_ok(tkgcn_forecaster_decode(forecaster, &(int32_t){3}, 1, frames, CHANNELS));
+    assert_ok(tkgcn_forecaster_correct(forecaster, frames, FRAME));
+    assert_ok(tkgcn_forecaster_observe_scored(forecaster, frames, FRAME, NULL, 0, &(double){0}));
+    assert_ok(tkgcn_model_get_margins(s->model, 0.9, 0, frames, FRAME));
     assert_ok(tkgcn_forecaster_reset(forecaster));
     assert_ok(tkgcn_forecaster_restore(forecaster, snapshot, size));
     assert_int_equal(allocations, 0);
