@@ -20,8 +20,12 @@ static const struct {
     const char *name, *value; /* a flag has no value */
 } options[OPTION_COUNT] = {
     [OPTION_MESH] = {"mesh", "MESH"},
+    [OPTION_COORDINATES] = {"coordinates", "FILE"},
     [OPTION_INIT] = {"init", "MODEL"},
     [OPTION_SERIES] = {"series", "SERIES"},
+    [OPTION_KIND] = {"kind", "mesh|series"},
+    [OPTION_FIELD] = {"field", "NAME"},
+    [OPTION_HEADER] = {"header", "yes|no"},
     [OPTION_INPUTS] = {"inputs", "INPUTS"},
     [OPTION_PARAMETERS] = {"parameters", "A,B,..."},
     [OPTION_MASK] = {"mask", "MASK"},
@@ -62,6 +66,7 @@ const char mesh_help[] = "a mesh file, or 'builtin' for the generated ventricles
            threads_help[] = "how many threads to use (default: OMP_NUM_THREADS, or every core)",
            observations_help[] = "a series that corrects the forecast in mid-run; NaN is unobserved",
            level_help[] = "what prediction intervals should hold, 0.5 to 0.99 (default: 0.9)",
+           kind_help[] = "what a CSV or VTK file holds (default: what it looks like)",
            json_help[] = "print the result as JSON";
 
 const char *option_name(option_id id)
@@ -69,8 +74,16 @@ const char *option_name(option_id id)
     return options[id].name;
 }
 
+/* The options that some formats need come with --mesh, --series and --kind. */
 static const char *help_of(const command *chosen, int id)
 {
+    const bool any = chosen->options[OPTION_KIND].help;
+    if (id == OPTION_COORDINATES && (any || chosen->options[OPTION_MESH].help))
+        return "the places of a CSV network's nodes, as CSV";
+    if (id == OPTION_FIELD && (any || chosen->options[OPTION_SERIES].help))
+        return "the point field to read from VTK files";
+    if (id == OPTION_HEADER && (any || chosen->options[OPTION_SERIES].help))
+        return "whether a CSV series' first row of numbers is a header";
     return id == OPTION_HELP ? "print this help" : chosen->options[id].help;
 }
 
@@ -146,6 +159,14 @@ static outcome parse_level(const char *text, double *level)
     return SUCCESS;
 }
 
+static outcome check_choice(const arguments *given, option_id id, const char *one, const char *other)
+{
+    const char *text = given->text[id];
+    if (text && strcmp(text, one) != 0 && strcmp(text, other) != 0)
+        return FAIL(MISUSE, "--%s must be %s or %s, but is '%s'", options[id].name, one, other, text);
+    return SUCCESS;
+}
+
 static outcome parse_values(arguments *given)
 {
     TRY(parse_level(given->text[OPTION_LEVEL], &given->level));
@@ -155,9 +176,9 @@ static outcome parse_values(arguments *given)
     TRY(parse_count_or_all(given, OPTION_MODES, &given->modes));
     TRY(parse_count(given, OPTION_CHECKPOINT, 0, INT32_MAX, &given->checkpoint_seconds));
     TRY(parse_count_or_all(given, OPTION_ORIGINS, &given->origins));
-    const char *cardiac = given->text[OPTION_CARDIAC];
-    if (cardiac && strcmp(cardiac, "yes") != 0 && strcmp(cardiac, "no") != 0)
-        return FAIL(MISUSE, "--cardiac must be yes or no, but is '%s'", cardiac);
+    TRY(check_choice(given, OPTION_CARDIAC, "yes", "no"));
+    TRY(check_choice(given, OPTION_HEADER, "yes", "no"));
+    TRY(check_choice(given, OPTION_KIND, "mesh", "series"));
     const char *step = given->text[OPTION_DT];
     if (step) {
         char *end = NULL;

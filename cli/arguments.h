@@ -8,8 +8,12 @@
 /* In the order of --help. */
 typedef enum {
     OPTION_MESH,
+    OPTION_COORDINATES,
     OPTION_INIT,
     OPTION_SERIES,
+    OPTION_KIND,
+    OPTION_FIELD,
+    OPTION_HEADER,
     OPTION_INPUTS,
     OPTION_PARAMETERS,
     OPTION_MASK,
@@ -87,12 +91,12 @@ typedef struct {
 } command;
 
 extern const command simulate_command, train_command, forecast_command, evaluate_command, compare_command,
-    spectrum_command, info_command, config_command;
+    spectrum_command, convert_command, info_command, config_command;
 extern const command calibrate_command, novelty_command;
 
 /* The help of the options that mean the same to every command. */
 extern const char mesh_help[], checked_dt_help[], preset_help[], set_help[], seed_help[], threads_help[],
-    json_help[], observations_help[], level_help[];
+    json_help[], kind_help[], observations_help[], level_help[];
 
 /* What goes with a series, for a command's table. */
 #define RECORDING_OPTIONS                                                                                    \

@@ -1,4 +1,5 @@
 /* tkgcn compare: trains presets on one series, and ranks them on the frames that follow. */
+#include "files.h"
 #include "frames.h"
 #include "progress.h"
 #include "scores.h"
@@ -197,11 +198,11 @@ static outcome run_lineup(session *work, const arguments *given, lineup *presets
 {
     evaluation *result = &work->scores;
     TRY(line_up(work, given, presets));
-    TRY(load_mesh(work, given->text[OPTION_MESH]));
-    CHECK(tkgcn_series_open(given->text[OPTION_SERIES], &work->series));
+    TRY(load_mesh(work, given, given->text[OPTION_MESH]));
+    TRY(open_series(given, given->text[OPTION_SERIES], &work->series));
     TRY(check_shape(work->series, given->text[OPTION_SERIES], "the mesh", tkgcn_graph_node_count(work->graph),
                     0));
-    TRY(trial_load(&result->test, work->series, given, given->horizon, given->time_step));
+    TRY(trial_load(&result->test, work->series, given, given->horizon, time_step_of(given, work->series, 1)));
     TRY(evaluation_reserve(result, presets->count));
     CHECK(create_training_set(&result->test, true, &work->dataset));
     CHECK(create_training_set(&result->test, false, &work->undriven_dataset));
@@ -247,7 +248,7 @@ const command compare_command = {
             [OPTION_FRAMES] = {.help = "the frames to train on (default: all but the last H)"},
             [OPTION_HORIZON] = {.help = "frames to score (default: up to 300)"},
             TRIAL_OPTIONS,
-            [OPTION_DT] = {.help = "the time between frames, in any unit (default: 1)"},
+            [OPTION_DT] = {.help = "the time between frames, in any unit (default: the series', or 1)"},
             [OPTION_PRESETS] = {.help = "the presets to train; 'tkgcn config model' lists them"},
             [OPTION_CONFIG] = {.help = "the models' settings, in YAML"},
             [OPTION_SET] = {.help = set_help},

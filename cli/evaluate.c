@@ -1,4 +1,5 @@
 /* tkgcn evaluate: scores a forecast against the truth, beside persistence and replay. */
+#include "files.h"
 #include "frames.h"
 #include "scores.h"
 
@@ -32,15 +33,15 @@ static outcome load_for_file(session *work, const arguments *given)
         return FAIL(MISUSE, "--level needs MODEL, as a saved forecast has no intervals");
     if (given->origins > 1)
         return FAIL(MISUSE, "--origins needs MODEL, as a saved forecast has one origin");
-    CHECK(tkgcn_series_open(truth_path, &work->series));
-    CHECK(tkgcn_series_open(path, &work->saved_forecast));
+    TRY(open_series(given, truth_path, &work->series));
+    TRY(open_series(NULL, path, &work->saved_forecast));
     TRY(check_shape(work->saved_forecast, path, truth_path, tkgcn_series_node_count(work->series),
                     tkgcn_series_channel_count(work->series)));
     size_t held = tkgcn_series_frame_count(work->saved_forecast),
            horizon = given->horizon ? given->horizon : held;
     if (horizon > held)
         return FAIL(FAILURE, "--horizon is %zu, but %s has %zu frames", horizon, path, held);
-    TRY(trial_load(&work->scores.test, work->series, given, horizon, given->time_step));
+    TRY(trial_load(&work->scores.test, work->series, given, horizon, time_step_of(given, work->series, 1)));
     return read_frames(work->saved_forecast, path, (frame_range){0, horizon}, &work->forecast);
 }
 
@@ -173,7 +174,7 @@ const command evaluate_command = {
             [OPTION_HORIZON] = {.help = "frames to score (default: up to 300, or all of --forecast)"},
             [OPTION_LEVEL] = {.help = level_help},
             TRIAL_OPTIONS,
-            [OPTION_DT] = {.help = "the time between frames (default: the model's, or 1)"},
+            [OPTION_DT] = {.help = "the time between frames (default: the model's, the series', or 1)"},
             [OPTION_THREADS] = {.help = threads_help},
             [OPTION_BY_STEP] = {.help = "list every step in the table; JSON always does"},
             [OPTION_JSON] = {.help = json_help},

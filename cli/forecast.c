@@ -1,4 +1,5 @@
 /* tkgcn forecast: continues a series. */
+#include "files.h"
 #include "frames.h"
 #include "output.h"
 #include "progress.h"
@@ -45,7 +46,29 @@ static outcome write_bound(session *work, const arguments *given, option_id id, 
         return SUCCESS;
     for (size_t i = 0; i < shape[0] * shape[1] * shape[2]; i++)
         work->bounds[i] = work->forecast[i] + sign * work->margins[i];
-    return write_series(given, id, work->bounds, shape, tkgcn_series_rank(work->series));
+    return write_series(work, given, id, sign < 0 ? "lower" : "upper", work->bounds, shape,
+                        tkgcn_series_rank(work->series));
+}
+
+/* A collection also gets the truth and the error, where the series reaches as far as the forecast. */
+static outcome write_forecast(session *work, const arguments *given, size_t first, const size_t shape[3])
+{
+    const size_t length = shape[0] * frame_length(work->series);
+    const double own_step = tkgcn_series_time_step(work->series);
+    work->written =
+        (timing){work->series, first, own_step > 0 ? own_step : tkgcn_model_time_step(work->model)};
+    TRY(start_series(work, "forecast", work->forecast, shape, tkgcn_series_rank(work->series)));
+    if (has_extension(given->text[OPTION_OUT], ".pvd") &&
+        first + shape[0] <= tkgcn_series_frame_count(work->series)) {
+        TRY(read_masked_frames(work->series, given->runs, (frame_range){first, first + shape[0]},
+                               &work->frames));
+        TRY(allocate_frames(1, length, &work->errors));
+        for (size_t i = 0; i < length; i++)
+            work->errors[i] = work->forecast[i] - work->frames[i];
+        CHECK(tkgcn_writer_add_field(work->writer, "truth", work->frames, length));
+        CHECK(tkgcn_writer_add_field(work->writer, "error", work->errors, length));
+    }
+    return finish_series(work, given->text[OPTION_OUT], shape);
 }
 
 static outcome forecast(session *work, const arguments *given)
@@ -64,7 +87,7 @@ static outcome forecast(session *work, const arguments *given)
     TRY(make_forecast(work, given, observed, given->horizon));
     const size_t shape[] = {given->horizon, tkgcn_series_node_count(work->series),
                             tkgcn_series_channel_count(work->series)};
-    TRY(write_series(given, OPTION_OUT, work->forecast, shape, tkgcn_series_rank(work->series)));
+    TRY(write_forecast(work, given, observed.end, shape));
     TRY(write_bound(work, given, OPTION_OUT_LOWER, -1, shape));
     return write_bound(work, given, OPTION_OUT_UPPER, 1, shape);
 }

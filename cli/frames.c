@@ -1,6 +1,8 @@
 /* Frames of a series: checked against a mesh or a model, and read. */
 #include "frames.h"
 
+#include "files.h"
+
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -13,6 +15,10 @@ static const char *likely_cause(const tkgcn_series *series, size_t node_count)
         return "it seems to be saved as node x frame, so transpose it";
     if (tkgcn_series_rank(series) == 3 && tkgcn_series_channel_count(series) == node_count)
         return "it seems to have its nodes on the last axis, so move them to the second";
+    if (tkgcn_series_node_count(series) == node_count + 1)
+        return "it seems to have a column of times or indices, so remove that or, in CSV, name it 'time'";
+    if (*tkgcn_series_unit(series) && tkgcn_series_node_count(series) < node_count)
+        return "it seems to belong to another mesh, or to this one without its bath";
     return "it seems to belong to another mesh";
 }
 
@@ -96,7 +102,7 @@ outcome load_model_and_series(session *work, const arguments *given)
 {
     const char *path = given->text[OPTION_SERIES];
     if (path)
-        CHECK(tkgcn_series_open(path, &work->series));
+        TRY(open_series(given, path, &work->series));
     TRY(load_model(work, given->operand, &work->model));
     if (!tkgcn_model_is_trained(work->model))
         return FAIL(FAILURE,
@@ -105,9 +111,14 @@ outcome load_model_and_series(session *work, const arguments *given)
     if (!tkgcn_model_is_finished(work->model))
         complain("warning: the training of %s is unfinished", given->operand);
     const double time_step = tkgcn_model_time_step(work->model);
-    if (given->text[OPTION_DT] && fabs(given->time_step - time_step) > 1e-6 * time_step)
+    if (given->text[OPTION_DT] && !is_same_step(given->time_step, time_step))
         return FAIL(FAILURE, "--dt is %g, but the model was trained on frames %g apart; resample the series",
                     given->time_step, time_step);
+    if (!is_same_step(time_step_of(given, work->series, time_step), time_step))
+        return FAIL(FAILURE,
+                    "%s has frames %g apart, but the model was trained on frames %g apart; resample the "
+                    "series, or give --dt %.10g if only the unit differs",
+                    path, tkgcn_series_time_step(work->series), time_step, time_step);
     return path ? check_shape(work->series, path, "the model", tkgcn_model_node_count(work->model),
                               tkgcn_model_channel_count(work->model))
                 : SUCCESS;

@@ -1,6 +1,8 @@
 /* Checks --out before the work starts, so that no run is lost at its end, and writes a series there. */
 #include "output.h"
 
+#include "files.h"
+
 #include <errno.h>
 #include <limits.h>
 #include <stdio.h>
@@ -100,12 +102,39 @@ outcome check_model_output(const session *work, const arguments *given)
     return SUCCESS;
 }
 
-outcome write_series(const arguments *given, option_id id, const float *frames, const size_t shape[3],
-                     size_t rank)
+outcome start_series(session *work, const char *name, const float *frames, const size_t shape[3], size_t rank)
+{
+    const timing when = work->written;
+    tkgcn_writer_release(work->writer);
+    CHECK(tkgcn_writer_create(shape, rank, &work->writer));
+    CHECK(tkgcn_writer_add_field(work->writer, name, frames, shape[0] * shape[1] * shape[2]));
+    if (when.source)
+        CHECK(tkgcn_writer_continue_series(work->writer, when.source, when.first));
+    if (is_same_step(tkgcn_series_time_step(when.source), when.step))
+        return SUCCESS;
+    CHECK(tkgcn_writer_set_time(work->writer, (double)when.first * when.step, when.step));
+    CHECK(tkgcn_writer_set_units(work->writer, NULL, ""));
+    return SUCCESS;
+}
+
+outcome finish_series(session *work, const char *path, const size_t shape[3])
+{
+    if (has_extension(path, ".pvd")) {
+        if (!work->mesh)
+            CHECK(tkgcn_mesh_create_from_graph(work->graph ? work->graph : tkgcn_model_graph(work->model),
+                                               &work->mesh));
+        CHECK(tkgcn_writer_set_mesh(work->writer, work->mesh));
+    }
+    CHECK(tkgcn_writer_write(work->writer, path));
+    fprintf(stderr, "wrote %s: %zu frames of %zu nodes\n", path, shape[0], shape[1]);
+    return SUCCESS;
+}
+
+outcome write_series(session *work, const arguments *given, option_id id, const char *name,
+                     const float *frames, const size_t shape[3], size_t rank)
 {
     if (!given->text[id])
         return SUCCESS;
-    CHECK(tkgcn_series_write(given->text[id], frames, shape[0] * shape[1] * shape[2], shape, rank));
-    fprintf(stderr, "wrote %s: %zu frames of %zu nodes\n", given->text[id], shape[0], shape[1]);
-    return SUCCESS;
+    TRY(start_series(work, name, frames, shape, rank));
+    return finish_series(work, given->text[id], shape);
 }

@@ -1,6 +1,7 @@
 /* Reads a series with what goes with it, and hands it to datasets and forecasters. */
 #include "recording.h"
 
+#include "files.h"
 #include "frames.h"
 
 #include <math.h>
@@ -37,7 +38,7 @@ static outcome apply_mask(const tkgcn_series *series, const run_options *run, fr
                           float *frames)
 {
     SCOPED_SERIES(mask);
-    CHECK(tkgcn_series_open(run->mask, &mask));
+    TRY(open_series(NULL, run->mask, &mask));
     const size_t channels = tkgcn_series_channel_count(series);
     const size_t spread = tkgcn_series_channel_count(mask) == 1 ? channels : 1;
     TRY(check_shape(mask, run->mask, run->series, tkgcn_series_node_count(series), channels / spread));
@@ -63,7 +64,7 @@ outcome read_masked_frames(const tkgcn_series *series, const run_options *run, f
 static outcome load_inputs(recording *record, const run_options *run, frame_range range)
 {
     SCOPED_SERIES(inputs);
-    CHECK(tkgcn_series_open(run->inputs, &inputs));
+    TRY(open_series(NULL, run->inputs, &inputs));
     const bool per_node =
         tkgcn_series_rank(inputs) == 3 || tkgcn_series_node_count(inputs) == record->node_count;
     if (per_node)
@@ -113,7 +114,7 @@ outcome recording_load_observations(recording *record, const arguments *given, f
     if (!path)
         return SUCCESS;
     SCOPED_SERIES(series);
-    CHECK(tkgcn_series_open(path, &series));
+    TRY(open_series(given, path, &series));
     TRY(check_shape(series, path, given->text[OPTION_SERIES], record->node_count, record->channel_count));
     TRY(check_rows(series, path, range.end));
     record->first_observation = range.first;

@@ -1,6 +1,8 @@
 /* Creates and frees what commands have in common: the context, the mesh and the settings. */
 #include "session.h"
 
+#include "files.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -17,11 +19,13 @@ void session_end(session *work)
     free(work->text);
     free(work->numbers);
     free(work->forecast);
+    free(work->errors);
     free(work->frames);
     free(work->states);
     free(work->stimuli);
     free(work->margins);
     free(work->bounds);
+    tkgcn_writer_release(work->writer);
     recording_free(&work->record);
     tkgcn_spectrum_release(work->spectrum);
     tkgcn_forecaster_release(work->forecaster);
@@ -43,13 +47,15 @@ bool is_builtin_mesh(const char *name)
     return strcmp(name, "builtin") == 0;
 }
 
-outcome load_mesh(session *work, const char *name)
+outcome load_mesh(session *work, const arguments *given, const char *name)
 {
     if (is_builtin_mesh(name)) {
+        if (given->text[OPTION_COORDINATES])
+            return FAIL(MISUSE, "--coordinates is for a network in CSV, not for the built-in mesh");
         CHECK(tkgcn_graph_create_ventricles(&work->graph));
         return SUCCESS;
     }
-    CHECK(tkgcn_mesh_read(name, &work->mesh));
+    TRY(read_mesh(work, given, name));
     if (tkgcn_mesh_create_graph(work->mesh, &work->graph) != TKGCN_OK)
         return FAIL(FAILURE, "%s: %s", name, tkgcn_error_message());
     return SUCCESS;

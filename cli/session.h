@@ -6,6 +6,13 @@
 #include <tkgcn/io.h>
 #include <tkgcn/tkgcn.h>
 
+/* When the frames that a command writes take place. */
+typedef struct {
+    const tkgcn_series *source; /* whose times, units and names they go on with, or NULL */
+    size_t first;               /* the first one's number there */
+    double step;                /* 0 if it is unknown */
+} timing;
+
 struct session {
     tkgcn_context *context;
     tkgcn_config *config;
@@ -18,10 +25,12 @@ struct session {
     tkgcn_model *model, *other_model;          /* a baseline, or the source of first weights */
     tkgcn_forecaster *forecaster;
     tkgcn_spectrum *spectrum;
-    float *frames, *forecast, *states, *stimuli, *margins, *bounds;
+    float *frames, *forecast, *errors, *states, *stimuli, *margins, *bounds;
     double *numbers;
     char *text;
     evaluation scores;
+    timing written;
+    tkgcn_writer *writer;
 };
 
 outcome session_start(session *work, const arguments *given);
@@ -30,7 +39,7 @@ void session_end(session *work);
 bool is_builtin_mesh(const char *name);
 
 /* Fills `mesh` and `graph`. */
-outcome load_mesh(session *work, const char *name);
+outcome load_mesh(session *work, const arguments *given, const char *name);
 
 outcome load_model(const session *work, const char *path, tkgcn_model **model);
 

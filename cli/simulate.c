@@ -32,13 +32,25 @@ static bool is_at_rest(const float *voltage, size_t length)
     return true;
 }
 
+/* The first frame comes one interval after time 0. */
+static outcome create_simulator(session *work)
+{
+    size_t fibres_length = 0, regions_length = 0;
+    const double *fibres = tkgcn_mesh_fibres(work->mesh, &fibres_length);
+    const int32_t *regions = tkgcn_mesh_regions(work->mesh, &regions_length);
+    CHECK(tkgcn_simulator_create_with_tissue(work->context, work->graph, work->config, fibres, fibres_length,
+                                             regions, regions_length, &work->simulator));
+    work->written = (timing){NULL, 1, tkgcn_simulator_frame_interval(work->simulator)};
+    return SUCCESS;
+}
+
 static outcome simulate(session *work, const arguments *given)
 {
     if (!given->text[OPTION_PROTOCOL] && !given->text[OPTION_CONFIG] && !given->text[OPTION_SET])
         return FAIL(MISUSE, "simulate needs --protocol 1|2|3 or --config FILE");
     CHECK(tkgcn_simulator_config_create(&work->config));
     TRY(apply_settings(work, given));
-    TRY(load_mesh(work, given->text[OPTION_MESH]));
+    TRY(load_mesh(work, given, given->text[OPTION_MESH]));
     TRY(check_series_outputs(work, given));
 
     double frames = 0;
@@ -49,13 +61,14 @@ static outcome simulate(session *work, const arguments *given)
         TRY(allocate_frames(shape[0], 2 * shape[1], &work->states));
     if (given->text[OPTION_OUT_STIMULUS])
         TRY(allocate_frames(shape[0], shape[1], &work->stimuli));
-    CHECK(tkgcn_simulator_create(work->context, work->graph, work->config, &work->simulator));
+    TRY(create_simulator(work));
     TRY(run_frames(work, shape[0], shape[1]));
     if (is_at_rest(work->frames, shape[0] * shape[1]))
         complain("warning: every voltage is 0, as no stimulus acted; give --protocol, or set 'stimuli'");
-    TRY(write_series(given, OPTION_OUT, work->frames, shape, 2));
-    TRY(write_series(given, OPTION_OUT_STATE, work->states, (size_t[]){shape[0], shape[1], 2}, 3));
-    return write_series(given, OPTION_OUT_STIMULUS, work->stimuli, shape, 2);
+    TRY(write_series(work, given, OPTION_OUT, "voltage", work->frames, shape, 2));
+    TRY(write_series(work, given, OPTION_OUT_STATE, "state", work->states, (size_t[]){shape[0], shape[1], 2},
+                     3));
+    return write_series(work, given, OPTION_OUT_STIMULUS, "stimulus", work->stimuli, shape, 2);
 }
 
 const command simulate_command = {

@@ -57,7 +57,7 @@ static outcome write_modes(session *work, const arguments *given, size_t count)
                             tkgcn_model_channel_count(work->model)};
     TRY(allocate_frames(shape[0], shape[1] * shape[2], &work->frames));
     CHECK(tkgcn_spectrum_decode(work->spectrum, work->frames, shape[0] * shape[1] * shape[2]));
-    return write_series(given, OPTION_OUT, work->frames, shape, shape[2] > 1 ? 3 : 2);
+    return write_series(work, given, OPTION_OUT, "mode", work->frames, shape, shape[2] > 1 ? 3 : 2);
 }
 
 static void print_table(const session *work, size_t count)

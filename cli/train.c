@@ -1,5 +1,6 @@
 /* tkgcn train: fits a model to a series. */
 #include "checkpoint.h"
+#include "files.h"
 #include "frames.h"
 #include "output.h"
 
@@ -59,13 +60,13 @@ static uint64_t checksum_of_run(uint64_t hash, const recording *record, frame_ra
 }
 
 /* Only the chosen frames are read, so no other can reach the model. */
-static outcome load_run(session *work, const run_options *run, frame_range *range)
+static outcome load_run(session *work, const arguments *given, const run_options *run, frame_range *range)
 {
     const tkgcn_model *source = work->other_model;
     const size_t node_count = source ? tkgcn_model_node_count(source) : tkgcn_graph_node_count(work->graph);
     const recording before = work->record;
     tkgcn_series_release(work->series);
-    CHECK(tkgcn_series_open(run->series, &work->series));
+    TRY(open_series(given, run->series, &work->series));
     TRY(check_shape(work->series, run->series, source ? "the model" : "the mesh", node_count,
                     tkgcn_model_channel_count(source)));
     if (work->dataset)
@@ -78,12 +79,17 @@ static outcome load_run(session *work, const run_options *run, frame_range *rang
 
 static outcome load_dataset(session *work, const arguments *given)
 {
-    const bool inherits_step = !given->text[OPTION_DT] && tkgcn_model_time_step(work->other_model) > 0;
-    const double time_step = inherits_step ? tkgcn_model_time_step(work->other_model) : given->time_step;
+    double time_step =
+        tkgcn_model_time_step(work->other_model) > 0 ? tkgcn_model_time_step(work->other_model) : 1;
     uint64_t hash = 0xcbf29ce484222325;
     for (const run_options *run = given->runs; run < given->runs + given->run_count; run++) {
         frame_range range = given->frames;
-        TRY(load_run(work, run, &range));
+        TRY(load_run(work, given, run, &range));
+        if (run == given->runs)
+            time_step = time_step_of(given, work->series, time_step);
+        if (!is_same_step(time_step_of(given, work->series, time_step), time_step))
+            return FAIL(FAILURE, "%s has frames %g apart, but %s has them %g apart; --dt overrules both",
+                        run->series, tkgcn_series_time_step(work->series), given->runs->series, time_step);
         hash = checksum_of_run(hash, &work->record, range);
         CHECK(recording_add_run(&work->record, range.end, time_step, &work->dataset));
     }
@@ -125,7 +131,7 @@ static outcome train(session *work, const arguments *given)
         return FAIL(MISUSE, "train needs --mesh MESH, or --init MODEL");
     TRY(choose_settings(work, given));
     if (given->text[OPTION_MESH])
-        TRY(load_mesh(work, given->text[OPTION_MESH]));
+        TRY(load_mesh(work, given, given->text[OPTION_MESH]));
     TRY(check_model_output(work, given));
     TRY(checkpoint_find(&keeper, given));
     TRY(load_dataset(work, given));
@@ -161,7 +167,7 @@ const command train_command = {
                                .required = true},
             RECORDING_OPTIONS,
             [OPTION_FRAMES] = {.help = "train on frames A to B-1 of each series (default: all)"},
-            [OPTION_DT] = {.help = "the time between frames, in any unit (default: 1, or that of --init)"},
+            [OPTION_DT] = {.help = "the time between frames (default: the series', that of --init, or 1)"},
             [OPTION_PRESET] = {.help = preset_help},
             [OPTION_CONFIG] = {.help = "the model's settings, in YAML"},
             [OPTION_SET] = {.help = set_help},

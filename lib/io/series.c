@@ -25,7 +25,10 @@ static tkgcn_status open_file(const char *path, const char *field, tkgcn_series 
     if (!S_ISREG(about.st_mode))
         return TK_FAIL(TKGCN_ERROR_IO, "cannot read %s: a series must be a regular file", path);
     series->file_size = (size_t)about.st_size;
-    return tk_name_file(series->format->open_series(series), path);
+    TK_TRY(tk_name_file(series->format->open_series(series), path));
+    tk_clean_text(series->labels.unit);
+    tk_clean_text(series->labels.time_unit);
+    return TKGCN_OK;
 }
 
 tkgcn_status tkgcn_series_open(const char *path, tkgcn_series **series)

@@ -119,8 +119,6 @@ tkgcn_status tkgcn_writer_continue_series(tkgcn_writer *writer, const tkgcn_seri
         return TKGCN_ERROR_MEMORY;
     labels.start_time += (double)first * labels.time_step;
     TK_TRY(tkgcn_writer_set_time(writer, labels.start_time, labels.time_step));
-    tk_clean_text(labels.unit);
-    tk_clean_text(labels.time_unit);
     writer->labels = labels;
     return TKGCN_OK;
 }

@@ -64,15 +64,19 @@ def fill_scratch_folder():
     succeed(f"{TRAIN} --series wave.npy --frames 5:45 --dt 0.25 --out model")
 
 
+def snapshot():
+    return {path: path.is_file() and path.read_bytes() for path in Path().rglob("*")}
+
+
 class Case(unittest.TestCase):
     def assert_fails(self, line, status, *phrases):
         with self.subTest(line):
-            before = {path: path.read_bytes() for path in Path().iterdir()}
+            before = snapshot()
             done = tkgcn(line)
             self.assertEqual((done.returncode, done.stdout), (status, ""), done.stderr)
             for phrase in phrases:
                 self.assertIn(phrase, done.stderr)
-            self.assertTrue(before == {path: path.read_bytes() for path in Path().iterdir()})
+            self.assertTrue(before == snapshot())
 
     def assert_same_file(self, first, second):
         self.assertTrue(Path(first).read_bytes() == Path(second).read_bytes())
