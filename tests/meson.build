@@ -4,7 +4,7 @@ if not cmocka_dep.found()
 endif
 
 test_dep = declare_dependency(
-  link_with: static_library('test-support', 'support/check.c', 'support/fixture.c', 'support/models.c', dependencies: [cmocka_dep, core_dep]),
+  link_with: static_library('test-support', 'support/check.c', 'support/fixture.c', 'support/models.c', 'support/presets.c', dependencies: [cmocka_dep, core_dep]),
   include_directories: include_directories('.'),
   dependencies: [cmocka_dep, core_dep],
 )

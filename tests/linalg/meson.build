@@ -1,1 +1,4 @@
-unit_tests += {'linalg-large-product': files('test_large_product.c')}
+unit_tests += {
+  'linalg-large-product': files('test_large_product.c'),
+  'linalg-pod': files('test_pod.c'),
+}

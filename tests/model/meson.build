@@ -1,6 +1,8 @@
 unit_tests += {
   'model-file': files('test_model_file.c'),
   'model-model': files('test_model.c'),
+  'model-presets': files('test_presets.c'),
+  'model-streams': files('test_streams.c'),
   'model-transformer': files('test_transformer.c'),
 }
 

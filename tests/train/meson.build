@@ -1,6 +1,10 @@
 unit_tests += {
   'train-calibration': files('test_calibration.c'),
+  'train-auto': files('test_auto.c'),
   'train-fit': files('test_fit.c'),
   'train-optimizer': files('test_optimizer.c'),
   'train-parity': files('test_parity.c'),
+  'train-regression': files('test_regression.c'),
+  'train-resume': files('test_resume.c'),
+  'train-validation': files('test_validation.c'),
 }

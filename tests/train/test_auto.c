@@ -1,0 +1,98 @@
+/* The preset `auto`. */
+#include "support/presets.h"
+
+#include <math.h>
+#include <string.h>
+
+static void check_choice(const char *yaml, const float *series, const char *expected)
+{
+    tkgcn_model *model = create_fitted_preset("auto", yaml, series),
+                *direct = create_fitted_preset(expected, yaml, series);
+    assert_string_equal(setting_of(model, "preset"), expected);
+    assert_int_equal(hash_weights(model), hash_weights(direct));
+    tkgcn_model_release(model);
+    tkgcn_model_release(direct);
+}
+
+/* Random frames that come again after `period`. */
+static float *repeated_noise(size_t period)
+{
+    float *frames = random_floats((size_t)SERIES_FRAMES * FRAME);
+    for (size_t i = period * FRAME; i < (size_t)SERIES_FRAMES * FRAME; i++)
+        frames[i] = frames[i - period * FRAME];
+    return frames;
+}
+
+static void the_choice_suits_the_series_and_is_trained_on_all_of_it(void **state)
+{
+    (void)state;
+    check_choice("", repeated_noise(1), "persistence");
+    check_choice("", repeated_noise(17), "replay");
+    float *growing = wave_series(1); /* linear dynamics that leave the states seen so far */
+    for (size_t frame = 0; frame < SERIES_FRAMES; frame++)
+        for (size_t i = 0; i < FRAME; i++)
+            growing[frame * FRAME + i] *= powf(1.02F, (float)frame);
+    check_choice("", growing, "delay-dmd");
+}
+
+static void with_no_time_the_first_preset_that_works_is_kept(void **state)
+{
+    (void)state;
+    check_choice("auto.seconds: 0", wave_series(1), "persistence");
+}
+
+static int32_t count_choices(void *user, const char *stage, int64_t step, int64_t step_count, double loss)
+{
+    (void)step, (void)step_count;
+    size_t *counts = user;
+    if (strcmp(stage, "choice") == 0)
+        counts[isfinite(loss) != 0]++;
+    return 0;
+}
+
+/* The network's steps would take days. */
+static void a_trial_is_abandoned_when_time_runs_out(void **state)
+{
+    (void)state;
+    tkgcn_model *model = create_preset_model("auto", "{auto.seconds: 1, codec.steps: 1e9}");
+    tkgcn_dataset *dataset = create_dataset(wave_series(1), SERIES_FRAMES);
+    size_t counts[2] = {0}; /* of trials that were lost, and that were scored */
+    assert_ok(tkgcn_model_fit(model, dataset, count_choices, counts));
+    assert_true(tkgcn_model_is_finished(model));
+    assert_true(counts[1] > 0);
+    assert_string_not_equal(setting_of(model, "preset"), "tkgcn");
+    tkgcn_dataset_release(dataset);
+    tkgcn_model_release(model);
+}
+
+static void the_users_keys_reach_the_chosen_preset(void **state)
+{
+    (void)state;
+    tkgcn_model *model = create_fitted_preset("auto", "{seed: 9, regression.order: 3}", wave_series(1));
+    assert_string_equal(setting_of(model, "seed"), "9");
+    assert_string_equal(setting_of(model, "codec.latent"), "7");
+    assert_string_equal(setting_of(model, "regression.order"), "[3]");
+    assert_string_equal(setting_of(model, "auto.enabled"), "false");
+    tkgcn_model_release(model);
+}
+
+static void there_is_no_choice_without_validation_frames(void **state)
+{
+    (void)state;
+    tkgcn_model *model = create_preset_model("auto", "validation.frames: 0");
+    assert_fails(fit_frames(model, wave_series(1), SERIES_FRAMES), TKGCN_ERROR_CONFIG, "validation.frames");
+    assert_string_equal(setting_of(model, "preset"), "auto");
+    tkgcn_model_release(model);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_choice_suits_the_series_and_is_trained_on_all_of_it),
+        cmocka_unit_test(with_no_time_the_first_preset_that_works_is_kept),
+        cmocka_unit_test(a_trial_is_abandoned_when_time_runs_out),
+        cmocka_unit_test(the_users_keys_reach_the_chosen_preset),
+        cmocka_unit_test(there_is_no_choice_without_validation_frames),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
