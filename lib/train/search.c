@@ -49,8 +49,8 @@ static tkgcn_status try_combination(const tk_training *training, const tk_stage 
     const tk_settings *settings = training->model->state.network->settings;
     const size_t unheld = tk_unheld_frames(settings, training->dataset);
     const tkgcn_dataset head = tk_dataset_head(training->dataset, unheld);
-    /* Early stopping holds out the same frames itself. */
-    const bool holds_out = tk_stops_early(settings, stage);
+    /* Early stopping holds out the same frames itself, but not from a regression that follows. */
+    const bool holds_out = tk_stops_early(settings, stage) && settings->regression.kind == TK_REGRESSION_NONE;
     tkgcn_model trial = {.context = training->model->context,
                          .state = tk_model_state_copy(&training->model->state)};
     const tk_training inner = {&trial, holds_out ? training->dataset : &head,

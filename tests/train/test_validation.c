@@ -182,6 +182,25 @@ static void early_stopping_keeps_the_best_weights_and_stops_when_patience_ends(v
     assert_int_equal(impatient.last_step, impatient.best_step + (int64_t)3 * INTERVAL);
 }
 
+/* Nothing forecasts noise, but a kernel regression that had been fitted on those frames would recall them. */
+static void no_trial_is_fitted_on_the_frames_that_score_it(void **state)
+{
+    (void)state;
+    static const char *const recipes[] = {
+        "codec.kind: identity",
+        "codec.kind: identity\nregression: {order: 1, stride: 1, ridge: 1e-8, sharpness: 10}\n"
+        "stepper: {kind: lstm, share: 0, noise: [0, 1]}\nvalidation.interval: 1",
+    };
+    for (size_t i = 0; i < TK_COUNT(recipes); i++) {
+        tkgcn_model *model = create_preset_model("delay-kernel", recipes[i]);
+        const search_log log = search(model, random_floats((size_t)SERIES_FRAMES * FRAME));
+        assert_true(log.count > 1);
+        for (size_t trial = 0; trial < log.count; trial++)
+            assert_true(log.errors[trial] > 0.9);
+        tkgcn_model_release(model);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -192,6 +211,7 @@ int main(void)
         cmocka_unit_test(the_noise_is_chosen_by_training_with_each),
         cmocka_unit_test(too_many_combinations_are_refused),
         cmocka_unit_test(early_stopping_keeps_the_best_weights_and_stops_when_patience_ends),
+        cmocka_unit_test(no_trial_is_fitted_on_the_frames_that_score_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
