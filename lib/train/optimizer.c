@@ -148,11 +148,13 @@ tkgcn_status tkgcn_optimizer_create(tkgcn_model *model, const tkgcn_dataset *dat
         return TK_FAIL(TKGCN_ERROR_STATE, "stage %zu must be trained before stage %zu",
                        model->state.stages_begun, stage);
     tk_model_state before = tk_model_state_copy(&model->state);
-    TK_TRY(tk_model_settle(model, &before,
-                           tk_optimizer_begin(&(tk_training){model, .dataset = dataset}, stage, optimizer)));
-    tk_retain(&dataset->references);
-    (*optimizer)->owned_dataset = (tkgcn_dataset *)dataset;
-    return TKGCN_OK;
+    const tk_training training = {model, dataset, .host = &host_float_state};
+    const tkgcn_status status = tk_optimizer_begin(&training, stage, optimizer);
+    if (*optimizer) {
+        tk_retain(&dataset->references);
+        (*optimizer)->owned_dataset = (tkgcn_dataset *)dataset;
+    }
+    return tk_model_settle(model, &before, status);
 }
 
 void tkgcn_optimizer_release(tkgcn_optimizer *optimizer)

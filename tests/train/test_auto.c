@@ -85,6 +85,19 @@ static void there_is_no_choice_without_validation_frames(void **state)
     tkgcn_model_release(model);
 }
 
+static void an_optimizer_makes_the_choice_too(void **state)
+{
+    (void)state;
+    tkgcn_model *model = create_preset_model("auto", "");
+    tkgcn_dataset *dataset = create_dataset(repeated_noise(17), SERIES_FRAMES);
+    tkgcn_optimizer *optimizer = NULL;
+    assert_ok(tkgcn_optimizer_create(model, dataset, 0, &optimizer));
+    assert_string_equal(setting_of(model, "preset"), "replay");
+    tkgcn_optimizer_release(optimizer);
+    tkgcn_dataset_release(dataset);
+    tkgcn_model_release(model);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -93,6 +106,7 @@ int main(void)
         cmocka_unit_test(a_trial_is_abandoned_when_time_runs_out),
         cmocka_unit_test(the_users_keys_reach_the_chosen_preset),
         cmocka_unit_test(there_is_no_choice_without_validation_frames),
+        cmocka_unit_test(an_optimizer_makes_the_choice_too),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
