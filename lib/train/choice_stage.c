@@ -95,17 +95,22 @@ static tkgcn_status choose(const tk_training *training, bool first_time)
     tk_model_state *state = &training->model->state;
     if (tk_unheld_frames(state->network->settings, training->dataset) == training->dataset->frame_count)
         return TK_FAIL(TKGCN_ERROR_CONFIG, "the preset auto needs validation.frames above 0");
-    contest c = {training, .deadline = now() + state->network->settings->automatic.seconds};
-    const char *chosen = candidates[0];
+    const double deadline = now() + state->network->settings->automatic.seconds;
+    contest c = {training, .deadline = INFINITY}; /* until there is something to choose */
+    const char *chosen = NULL;
     double best = INFINITY;
-    for (size_t i = 0; i < TK_COUNT(candidates) && (i == 0 || now() < c.deadline); i++) {
+    for (size_t i = 0; i < TK_COUNT(candidates) && now() < c.deadline; i++) {
         double error = INFINITY;
         c.preset = candidates[i];
         TK_TRY(try_candidate(&c, &error));
         TK_TRY(tk_report(training, "choice", (int64_t)i + 1, TK_COUNT(candidates), error));
         if (error < best)
-            best = error, chosen = candidates[i];
+            best = error, chosen = candidates[i], c.deadline = deadline;
     }
+    if (!chosen)
+        return TK_FAIL(TKGCN_ERROR_SHAPE,
+                       "no preset that auto tries can be trained and validated on these %zu frames",
+                       training->dataset->frame_count);
     tk_model_state winner = {.optimizer_number = state->optimizer_number};
     TK_TRY(create_candidate(state->network, chosen, &winner));
     tk_model_state_free(state);

@@ -39,6 +39,7 @@ static void with_no_time_the_first_preset_that_works_is_kept(void **state)
 {
     (void)state;
     check_choice("auto.seconds: 0", wave_series(1), "persistence");
+    check_choice("{auto.seconds: 0, period: 13.7}", wave_series(1), "delay-dmd");
 }
 
 static int32_t count_choices(void *user, const char *stage, int64_t step, int64_t step_count, double loss)
@@ -98,6 +99,14 @@ static void an_optimizer_makes_the_choice_too(void **state)
     tkgcn_model_release(model);
 }
 
+static void it_is_an_error_if_no_preset_works(void **state)
+{
+    (void)state;
+    tkgcn_model *model = create_preset_model("auto", "{period: 13.7, regression.order: 9}");
+    assert_fails(fit_frames(model, wave_series(1), 5), TKGCN_ERROR_SHAPE, "no preset");
+    tkgcn_model_release(model);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -107,6 +116,7 @@ int main(void)
         cmocka_unit_test(the_users_keys_reach_the_chosen_preset),
         cmocka_unit_test(there_is_no_choice_without_validation_frames),
         cmocka_unit_test(an_optimizer_makes_the_choice_too),
+        cmocka_unit_test(it_is_an_error_if_no_preset_works),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
