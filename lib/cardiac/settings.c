@@ -98,12 +98,12 @@ tkgcn_status tkgcn_simulator_config_create(tkgcn_config **config)
 tkgcn_status tk_simulator_settings_export(const tk_simulator_settings *settings, tkgcn_config **config)
 {
     tk_text text = {0};
-    tk_write_values(&text, &tk_simulator_schema, settings);
+    tk_write_values(&text, &tk_simulator_schema, settings, NULL);
     TK_SCOPED_ARENA(scratch);
     text = (tk_text){tk_arena_allocate(&scratch, text.length + 1, 1), text.length + 1, 0};
     if (scratch.failed)
         return TKGCN_ERROR_MEMORY;
-    tk_write_values(&text, &tk_simulator_schema, settings);
+    tk_write_values(&text, &tk_simulator_schema, settings, NULL);
     TK_TRY(tk_config_create(&tk_simulator_schema, config));
     tkgcn_status status = tkgcn_config_read_yaml(*config, text.data, text.length);
     if (status != TKGCN_OK) {

@@ -217,7 +217,7 @@ tkgcn_status tkgcn_config_get(const tkgcn_config *config, const char *key, char 
         TK_TRY(find(config, key, &setting));
         tk_write_value(&out, config->schema, setting, config->values);
     } else {
-        tk_write_values(&out, config->schema, config->values);
+        tk_write_values(&out, config->schema, config->values, NULL);
     }
     return finish(&out, length);
 }
@@ -231,13 +231,21 @@ tkgcn_status tkgcn_config_describe(const tkgcn_config *config, char *text, size_
     return finish(&out, length);
 }
 
-tkgcn_status tk_config_write_yaml(const tkgcn_config *config, char **text)
+tkgcn_status tk_config_write_yaml(const tkgcn_config *config, bool only_set, char **text)
 {
-    size_t length = 0;
-    *text = NULL;
-    TK_TRY(tkgcn_config_get(config, NULL, NULL, 0, &length));
-    *text = tk_allocate(length + 1, 1);
-    return *text ? tkgcn_config_get(config, NULL, *text, length + 1, NULL) : TKGCN_ERROR_MEMORY;
+    const bool *wanted = only_set ? config->is_set : NULL;
+    tk_text measure = {0};
+    tk_write_values(&measure, config->schema, config->values, wanted);
+    *text = tk_allocate(measure.length + 1, 1);
+    if (!*text)
+        return TKGCN_ERROR_MEMORY;
+    tk_write_values(&(tk_text){*text, measure.length + 1, 0}, config->schema, config->values, wanted);
+    return TKGCN_OK;
+}
+
+bool tk_config_is_set(const tkgcn_config *config, const char *key)
+{
+    return config->is_set[tk_schema_find(config->schema, key) - config->schema->settings];
 }
 
 bool tk_config_agree(const tkgcn_config *a, const tkgcn_config *b, const char *key)

@@ -81,9 +81,11 @@ void tk_write_value(tk_text *text, const tk_schema *schema, const tk_setting *se
     }
 }
 
-void tk_write_values(tk_text *text, const tk_schema *schema, const void *values)
+void tk_write_values(tk_text *text, const tk_schema *schema, const void *values, const bool *wanted)
 {
     for (size_t i = 0; i < schema->setting_count; i++) {
+        if (wanted && !wanted[i])
+            continue;
         append(text, "%s: ", schema->settings[i].key);
         tk_write_value(text, schema, &schema->settings[i], values);
         append(text, "\n");

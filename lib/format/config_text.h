@@ -12,8 +12,8 @@ typedef struct {
 /* The value of one setting of the struct `values`, on one line. */
 void tk_write_value(tk_text *text, const tk_schema *schema, const tk_setting *setting, const void *values);
 
-/* Every setting, one to a line. */
-void tk_write_values(tk_text *text, const tk_schema *schema, const void *values);
+/* Each setting that is `wanted`, or every one if that is NULL, one to a line. */
+void tk_write_values(tk_text *text, const tk_schema *schema, const void *values, const bool *wanted);
 
 /* What a setting may be: "an integer from 1 to 8". */
 void tk_write_domain(tk_text *text, const tk_schema *schema, const tk_setting *setting);

@@ -71,8 +71,12 @@ tkgcn_status tk_config_adopt(const tk_schema *schema, const tkgcn_config *config
 /* The struct that the schema describes, valid until the config changes. */
 const void *tk_config_values(const tkgcn_config *config);
 
-/* Writes every key as YAML that reads back to the same values. Free the text with tk_free. */
-tkgcn_status tk_config_write_yaml(const tkgcn_config *config, char **text);
+/* Writes every key, or only those that were set, as YAML that reads back to the same values. Free the text
+ * with tk_free. */
+tkgcn_status tk_config_write_yaml(const tkgcn_config *config, bool only_set, char **text);
+
+/* True if the caller has set `key`, which exists. */
+bool tk_config_is_set(const tkgcn_config *config, const char *key);
 
 /* True if two configs of one schema have the same value for `key`, which holds no records. */
 bool tk_config_agree(const tkgcn_config *a, const tkgcn_config *b, const char *key);

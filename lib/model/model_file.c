@@ -129,7 +129,8 @@ tkgcn_status tkgcn_model_save(const tkgcn_model *model, const char *path)
         return TKGCN_ERROR_MEMORY;
 
     char *yaml = NULL, version[TK_REAL_TEXT_SIZE];
-    TK_TRY(tk_config_write_yaml(state->network->config, &yaml));
+    /* Until `auto` has chosen, the file must tell the user's keys from the preset's. */
+    TK_TRY(tk_config_write_yaml(state->network->config, state->network->settings->automatic.enabled, &yaml));
     tk_format_real(version, FORMAT_VERSION);
     const tk_metadatum metadata[] = {{"format", format_name}, {"version", version}, {"config", yaml}};
     tkgcn_status status = tk_archive_write(path, list.arrays, list.count, metadata, TK_COUNT(metadata));

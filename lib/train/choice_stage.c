@@ -21,15 +21,17 @@ static double now(void)
     return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
 }
 
-/* The preset, with the keys that the user has moved away from those of `auto`. */
+/* The preset, with the keys that the user has set. A listing of every key states those of `auto` itself too,
+ * so there only the differences count. */
 static tkgcn_status candidate_config(const tkgcn_config *given, const char *preset, tkgcn_config *plain,
                                      tkgcn_config *config)
 {
+    const bool is_listing = tk_config_is_set(given, "auto.enabled");
     TK_TRY(tkgcn_config_set(plain, "preset", "auto"));
     for (const tk_setting *key = tk_model_schema.settings;
          key < tk_model_schema.settings + tk_model_schema.setting_count; key++) {
         char value[TK_MOST_ITEMS * TK_REAL_TEXT_SIZE];
-        if (tk_config_agree(given, plain, key->key))
+        if (!tk_config_is_set(given, key->key) || (is_listing && tk_config_agree(given, plain, key->key)))
             continue;
         TK_TRY(tkgcn_config_get(given, key->key, value, sizeof value, NULL));
         TK_TRY(tkgcn_config_set(config, key->key, value));

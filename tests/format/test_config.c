@@ -200,10 +200,10 @@ static void written_yaml_reads_back_the_same(void **state)
     assert_ok(tkgcn_config_set_number(config, "train.rate", 1.0 / 3));
     char *first = NULL, *second = NULL;
     tkgcn_config *other = NULL;
-    assert_ok(tk_config_write_yaml(config, &first));
+    assert_ok(tk_config_write_yaml(config, false, &first));
     assert_ok(tk_config_adopt(&schema, NULL, &other));
     assert_ok(tkgcn_config_read_yaml(other, first, strlen(first)));
-    assert_ok(tk_config_write_yaml(other, &second));
+    assert_ok(tk_config_write_yaml(other, false, &second));
     assert_string_equal(first, second);
     double rate = 0;
     assert_ok(tkgcn_config_get_number(other, "train.rate", &rate));

@@ -66,15 +66,21 @@ static void a_trial_is_abandoned_when_time_runs_out(void **state)
     tkgcn_model_release(model);
 }
 
+/* Also those that restate a default, and also after saving. */
 static void the_users_keys_reach_the_chosen_preset(void **state)
 {
     (void)state;
-    tkgcn_model *model = create_fitted_preset("auto", "{seed: 9, regression.order: 3}", wave_series(1));
-    assert_string_equal(setting_of(model, "seed"), "9");
-    assert_string_equal(setting_of(model, "codec.latent"), "7");
-    assert_string_equal(setting_of(model, "regression.order"), "[3]");
-    assert_string_equal(setting_of(model, "auto.enabled"), "false");
-    tkgcn_model_release(model);
+    tkgcn_model *models[2] = {
+        create_preset_model("auto", "{seed: 9, codec.latent: 64, regression.order: 1}")};
+    models[1] = reload(models[0]);
+    for (size_t i = 0; i < 2; i++) {
+        assert_ok(fit_frames(models[i], wave_series(1), SERIES_FRAMES));
+        assert_string_equal(setting_of(models[i], "seed"), "9");
+        assert_string_equal(setting_of(models[i], "codec.latent"), "64");
+        assert_string_equal(setting_of(models[i], "regression.order"), "[1]");
+        assert_string_equal(setting_of(models[i], "auto.enabled"), "false");
+        tkgcn_model_release(models[i]);
+    }
 }
 
 static void there_is_no_choice_without_validation_frames(void **state)
@@ -107,6 +113,21 @@ static void it_is_an_error_if_no_preset_works(void **state)
     tkgcn_model_release(model);
 }
 
+static void a_listing_of_every_key_chooses_as_the_keys_that_it_came_from(void **state)
+{
+    (void)state;
+    const size_t capacity = 1 << 14;
+    char *listing = guarded_memory(capacity);
+    tkgcn_config *config = create_preset_config("auto", "");
+    assert_ok(tkgcn_config_get(config, NULL, listing, capacity, NULL));
+    tkgcn_model *listed = create_fitted_preset("auto", listing, wave_series(1)),
+                *plain = create_fitted_preset("auto", "", wave_series(1));
+    assert_int_equal(hash_weights(listed), hash_weights(plain));
+    tkgcn_config_release(config);
+    tkgcn_model_release(listed);
+    tkgcn_model_release(plain);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -117,6 +138,7 @@ int main(void)
         cmocka_unit_test(there_is_no_choice_without_validation_frames),
         cmocka_unit_test(an_optimizer_makes_the_choice_too),
         cmocka_unit_test(it_is_an_error_if_no_preset_works),
+        cmocka_unit_test(a_listing_of_every_key_chooses_as_the_keys_that_it_came_from),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
