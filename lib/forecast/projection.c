@@ -130,13 +130,14 @@ tkgcn_status tk_operator_project(const tkgcn_context *context, const tk_trajecto
     double *cross = tk_arena_allocate(&scratch, count * count, sizeof *cross);
     double *energies = tk_arena_allocate(&scratch, most, sizeof *energies);
     double *vectors = tk_arena_allocate(&scratch, most * count, sizeof *vectors);
+    double *room = tk_arena_allocate(&scratch, tk_eigenvector_room(count), sizeof *room);
     if (!between || !onward || scratch.failed)
         return TKGCN_ERROR_MEMORY;
     fill_gram(path, between + (path->reach - 1) * rows, between, 0, gram);
     fill_gram(path, onward, between, 1, cross);
     centre_gram(gram, count);
     centre_gram(cross, count);
-    TK_TRY(tk_leading_eigenvectors(gram, count, most, energies, vectors));
+    TK_TRY(tk_leading_eigenvectors(gram, count, most, energies, vectors, room));
     for (op->size = 0; op->size < most && energies[op->size] > fmax(least_energy * energies[0], 1e-20);)
         op->size++;
     if (op->size == 0)

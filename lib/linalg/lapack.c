@@ -17,18 +17,21 @@ static tkgcn_status check_finite(const double *values, size_t length)
     return TKGCN_OK;
 }
 
+enum { WORK_PER_ROW = 70, INTEGERS_PER_ROW = 10 };
+
+size_t tk_eigenvector_room(size_t size)
+{
+    return size * (1 + size + WORK_PER_ROW + INTEGERS_PER_ROW + 2);
+}
+
 tkgcn_status tk_leading_eigenvectors(double *matrix, size_t size, size_t count, double *values,
-                                     double *vectors)
+                                     double *vectors, double *room)
 {
     TK_TRY(check_finite(matrix, size * size));
-    TK_SCOPED_ARENA(arena);
-    const lapack_int n = (lapack_int)size, work_length = 70 * n, integer_length = 10 * n;
-    double *ascending = tk_arena_allocate(&arena, size, sizeof(double));
-    double *columns = tk_arena_allocate(&arena, size * size, sizeof(double));
-    double *work = tk_arena_allocate(&arena, (size_t)work_length, sizeof(double));
-    lapack_int *integers = tk_arena_allocate(&arena, (size_t)integer_length + 2 * size, sizeof(lapack_int));
-    if (arena.failed)
-        return TKGCN_ERROR_MEMORY;
+    const lapack_int n = (lapack_int)size, work_length = WORK_PER_ROW * n,
+                     integer_length = INTEGERS_PER_ROW * n;
+    double *ascending = room, *columns = ascending + size, *work = columns + size * size;
+    lapack_int *integers = (void *)(work + work_length);
     /* Asking for all of them selects LAPACK's quadratic method, which is faster than its method for some. */
     lapack_int found = 0;
     if (LAPACKE_dsyevr_work(LAPACK_COL_MAJOR, 'V', 'A', 'L', n, matrix, n, 0, 0, 0, 0, 0, &found, ascending,

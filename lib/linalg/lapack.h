@@ -6,7 +6,10 @@
 /* The `count` largest eigenvalues of a symmetric matrix, in descending order, and their vectors as rows.
  * Overwrites the matrix. */
 tkgcn_status tk_leading_eigenvectors(double *matrix, size_t size, size_t count, double *values,
-                                     double *vectors);
+                                     double *vectors, double *room);
+
+/* The doubles that it needs as `room`. It allocates nothing. */
+size_t tk_eigenvector_room(size_t size);
 
 /* Replaces each of the `count` rows of `sides` by its solution. The matrix is symmetric; its upper
  * triangle is read and overwritten.

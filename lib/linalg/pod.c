@@ -64,6 +64,7 @@ tkgcn_status tk_pod(const tkgcn_context *context, tk_samples samples, size_t ran
     double *gram = tk_arena_allocate(&arena, v.side * tk_max(v.side, BLOCK), sizeof(double));
     double *values = tk_arena_allocate(&arena, found, sizeof(double));
     double *vectors = tk_arena_allocate(&arena, found * v.side, sizeof(double));
+    double *room = tk_arena_allocate(&arena, tk_eigenvector_room(v.side), sizeof(double));
     if (arena.failed)
         return TKGCN_ERROR_MEMORY;
 
@@ -76,7 +77,7 @@ tkgcn_status tk_pod(const tkgcn_context *context, tk_samples samples, size_t ran
                                                          gram,
                                                          v.side,
                                                          1});
-    TK_TRY(tk_leading_eigenvectors(gram, v.side, found, values, vectors));
+    TK_TRY(tk_leading_eigenvectors(gram, v.side, found, values, vectors, room));
     while (found > 0 &&
            values[found - 1] <= 1e-12 * values[0]) /* below this lies the rounding of the samples */
         found--;

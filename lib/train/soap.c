@@ -15,7 +15,8 @@ size_t tk_soap_state_length(const tk_weight *weight)
 
 size_t tk_soap_work_length(void)
 {
-    return (size_t)5 * LARGEST_SIDE * LARGEST_SIDE;
+    const size_t doubles = (size_t)(2 * LARGEST_SIDE + 1) * LARGEST_SIDE + tk_eigenvector_room(LARGEST_SIDE);
+    return 2 * doubles; /* for refresh(), which needs the most */
 }
 
 typedef struct {
@@ -37,7 +38,7 @@ static void refresh(side s, double *work)
     double *vectors = work + s.size * s.size, *values = vectors + s.size * s.size;
     for (size_t i = 0; i < s.size * s.size; i++)
         work[i] = s.covariance[i];
-    if (tk_leading_eigenvectors(work, s.size, s.size, values, vectors) != TKGCN_OK)
+    if (tk_leading_eigenvectors(work, s.size, s.size, values, vectors, values + s.size) != TKGCN_OK)
         return;
     for (size_t i = 0; i < s.size * s.size; i++)
         s.vectors[i % s.size * s.size + i / s.size] = (float)vectors[i];
