@@ -11,6 +11,19 @@ INLINE const float *skip_of(const tk_field_product *p, size_t node)
                    : NULL;
 }
 
+INLINE vector activate(tk_activation activation, vector x)
+{
+    return activation == TK_ACTIVATION_NONE  ? x
+           : activation == TK_ACTIVATION_ELU ? elu(x)
+                                             : 0.5F * (x + square_root(x * x + 1));
+}
+
+/* From the activation's value. */
+INLINE vector slope(tk_activation activation, vector y)
+{
+    return activation == TK_ACTIVATION_ELU ? minimum(splat(1), y + 1) : y * y / (y * y + 0.25F);
+}
+
 /* Computes `channels` outputs from `first` on, for `vectors` of the batch from `lane` on. */
 INLINE void multiply_tile(const tk_field_product *p, size_t node, size_t first, size_t lane, size_t channels,
                           size_t vectors)
@@ -52,7 +65,7 @@ INLINE void multiply_tile(const tk_field_product *p, size_t node, size_t first, 
         UNROLL
         for (size_t v = 0; v < vectors; v++) {
             size_t at = (first + c) * batch + lane + v * LANES;
-            vector value = p->elu ? elu(sums[c][v]) : sums[c][v];
+            vector value = activate(p->activation, sums[c][v]);
             store(y + at, skip ? value + load(skip + at) : value);
         }
     }
@@ -230,8 +243,8 @@ static void activation_backward(const tk_field_product *product, size_t node, fl
         vector sum = load(bias_sums);
         for (size_t at = c * p.batch; at < (c + 1) * p.batch; at += LANES) {
             vector g = load(dy + at);
-            if (p.elu) { /* ELU's slope is its value plus 1, up to 1 */
-                g *= minimum(splat(1), (skip ? load(y + at) - load(skip + at) : load(y + at)) + 1);
+            if (p.activation != TK_ACTIVATION_NONE) {
+                g *= slope(p.activation, skip ? load(y + at) - load(skip + at) : load(y + at));
                 store(dy + at, g);
             }
             sum += g;

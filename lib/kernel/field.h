@@ -26,12 +26,18 @@ typedef struct {
     const int32_t *nodes;  /* [link]: the node that is read */
 } tk_links;
 
+typedef enum {
+    TK_ACTIVATION_NONE,
+    TK_ACTIVATION_ELU,
+    TK_ACTIVATION_SMOOTH, /* (x + sqrt(x^2 + 1)) / 2, which has every derivative */
+} tk_activation;
+
 /* y[node] = skip[node] + activation(bias + the sum over links of matrix x[linked node]). */
 typedef struct {
     size_t batch, inputs, outputs;
     tk_links links;
     const float *matrices;
-    bool elu;
+    tk_activation activation;
     const float *x, *bias;
     const float *skip;         /* may be y, or NULL */
     const int32_t *skip_nodes; /* the row of `skip` for each node, or NULL for its own */

@@ -63,10 +63,14 @@ INLINE void transpose_square(vector rows[LANES])
 
 INLINE vector square_root(vector value)
 {
-    UNROLL
-    for (size_t lane = 0; lane < LANES; lane++)
-        value[lane] = __builtin_sqrtf(value[lane]);
-    return value;
+#if LANES == 16
+    return _mm512_sqrt_ps(value);
+#elif LANES == 8
+    return _mm256_sqrt_ps(value);
+#else
+    return (vector){__builtin_sqrtf(value[0]), __builtin_sqrtf(value[1]), __builtin_sqrtf(value[2]),
+                    __builtin_sqrtf(value[3])};
+#endif
 }
 
 /* e^x for x <= 0, within 2e-7 relative; below -87 it stays at e^-87. NaN goes through. */

@@ -70,7 +70,7 @@ static tk_field_product forward_product(const convolution *op)
         .outputs = op->outputs,
         .links = op->stencil ? op->stencil->links : (tk_links){0},
         .matrices = op->forward.blended->value,
-        .elu = op->elu,
+        .activation = op->elu ? TK_ACTIVATION_ELU : TK_ACTIVATION_NONE,
         .x = op->base.inputs[X]->value,
         .bias = op->base.inputs[BIAS]->value,
         .skip = skip ? skip->value : NULL,

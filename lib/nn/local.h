@@ -2,7 +2,7 @@
  * dt:
  *
  *     flux   = the sum over edges of weight x (the neighbour's u - u), for the first channels
- *     a      = two ELU layers of [u, h, flux, embedding, shared drive]
+ *     a      = two smooth layers of [u, h, flux, embedding, shared drive]
  *     change, target, gate = a linear map of a, of those features, and of the node's own drive
  *     u     += dt (flux + change), within bounds that the gradient ignores
  *     h     += dt sigmoid(gate) (target - h)

@@ -158,7 +158,8 @@ static tk_field_product layer_product(const tile *t, size_t index)
                               layer->inputs,
                               layer->outputs,
                               .matrices = layer->tiled,
-                              .elu = index + 1 < TK_RULE_LAYERS,
+                              .activation =
+                                  index + 1 < TK_RULE_LAYERS ? TK_ACTIVATION_SMOOTH : TK_ACTIVATION_NONE,
                               .x = inputs[index],
                               .bias = layer->bias->value,
                               .y = outputs[index]};
