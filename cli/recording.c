@@ -20,8 +20,8 @@ static void release_series(tkgcn_series **series)
     tkgcn_series_release(*series);
 }
 
-/* A series that is closed when the enclosing block ends. */
-#define SCOPED_SERIES(name) tkgcn_series *name __attribute__((cleanup(release_series))) = NULL
+/* Marks a series that is closed when the enclosing block ends. */
+#define SCOPED __attribute__((cleanup(release_series)))
 
 static outcome check_rows(const tkgcn_series *series, const char *path, size_t end)
 {
@@ -37,7 +37,7 @@ static outcome check_rows(const tkgcn_series *series, const char *path, size_t e
 static outcome apply_mask(const tkgcn_series *series, const run_options *run, frame_range range,
                           float *frames)
 {
-    SCOPED_SERIES(mask);
+    SCOPED tkgcn_series *mask = NULL;
     TRY(open_series(NULL, run->mask, &mask));
     const size_t channels = tkgcn_series_channel_count(series);
     const size_t spread = tkgcn_series_channel_count(mask) == 1 ? channels : 1;
@@ -63,7 +63,7 @@ outcome read_masked_frames(const tkgcn_series *series, const run_options *run, f
 
 static outcome load_inputs(recording *record, const run_options *run, frame_range range)
 {
-    SCOPED_SERIES(inputs);
+    SCOPED tkgcn_series *inputs = NULL;
     TRY(open_series(NULL, run->inputs, &inputs));
     const bool per_node =
         tkgcn_series_rank(inputs) == 3 || tkgcn_series_node_count(inputs) == record->node_count;
@@ -113,7 +113,7 @@ outcome recording_load_observations(recording *record, const arguments *given, f
     const char *path = given->text[OPTION_OBSERVATIONS];
     if (!path)
         return SUCCESS;
-    SCOPED_SERIES(series);
+    SCOPED tkgcn_series *series = NULL;
     TRY(open_series(given, path, &series));
     TRY(check_shape(series, path, given->text[OPTION_SERIES], record->node_count, record->channel_count));
     TRY(check_rows(series, path, range.end));

@@ -29,9 +29,9 @@ static outcome analyse(session *work, const arguments *given)
     frame_range range = given->frames;
     if (path) {
         TRY(resolve_range(work->series, path, &range));
-        TRY(read_frames(work->series, path, range, &work->frames));
+        TRY(recording_load(&work->record, work->series, given->runs, range, range.end));
     }
-    CHECK(tkgcn_spectrum_create(work->context, work->model, work->frames,
+    CHECK(tkgcn_spectrum_create(work->context, work->model, work->record.frames,
                                 (range.end - range.first) * frame_length(work->series), &work->spectrum));
     if (path && tkgcn_spectrum_kind(work->spectrum) == TKGCN_OPERATOR_KERNEL)
         complain("note: this model keeps its training frames, which are used in place of --series");

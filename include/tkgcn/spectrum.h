@@ -31,12 +31,12 @@ typedef enum tkgcn_mode_property {
     TKGCN_MODE_WEIGHT = 5     /**< What decay leaves of that amplitude, on average over 300 steps. */
 } tkgcn_mode_property;
 
-/** Analyses a trained model.
+/** Analyses a trained model. That of a linear model with inputs is the spectrum of its unforced step.
  *  @param context  NULL stands for the model's.
  *  @param frames   Consecutive frames, `[frame][node][channel]`, of which the newest 1,200 or so give the
  *                  amplitudes. NULL, with a @p length of 0, will do unless K must be projected. A kernel
- *                  regression keeps its training frames, and uses those instead.
- *  @return TKGCN_ERROR_STATE if the model has no K. */
+ *                  regression keeps its training frames, and uses those instead. NaN is interpolated.
+ *  @return TKGCN_ERROR_STATE if the model has no K, or is driven and not linear. */
 TKGCN_API tkgcn_status tkgcn_spectrum_create(const tkgcn_context *context, const tkgcn_model *model,
                                              const float *frames, size_t length, tkgcn_spectrum **spectrum);
 

@@ -4,6 +4,8 @@
 #include <math.h>
 #include <string.h>
 
+enum { INTERPOLATION_REACH = 16 };
+
 typedef struct {
     double time, value; /* the value is NaN if there is no such sample */
 } knot;
@@ -62,6 +64,24 @@ void tk_fill_from_channel(float *frame, size_t node_count, size_t channel_count,
     }
 }
 
+void tk_fill_gaps(float *frames, size_t count, size_t node_count, size_t channel_count, float *track)
+{
+    const size_t length = node_count * channel_count;
+    for (size_t at = 0; at < length; at++) {
+        for (size_t frame = 0; frame < count; frame++)
+            track[frame] = frames[frame * length + at];
+        float held = isnan(track[0]) ? tk_nearest_known((tk_track){track, count, 1}, 0) : track[0];
+        for (size_t frame = 0; frame < count && !isnan(held); frame++) {
+            float value = isnan(track[frame])
+                              ? tk_interpolate((tk_track){track, count, 1}, frame, INTERPOLATION_REACH)
+                              : track[frame];
+            frames[frame * length + at] = held = isnan(value) ? held : value;
+        }
+    }
+    for (size_t frame = 0; frame < count; frame++)
+        tk_fill_from_channel(frames + frame * length, node_count, channel_count, NULL);
+}
+
 static void smooth(const tkgcn_graph *graph, float *values, float *spare, size_t rounds)
 {
     for (size_t round = 0; round < rounds; round++) {
@@ -92,7 +112,7 @@ void tk_assimilate(const tk_assimilation *job, float *frame, const float *previo
     }
     /* Far enough to reach several observed nodes. The floor and the limit keep the linear estimate in bounds.
      */
-    const size_t rounds = known < length && usual > 0 ? tk_min(400, 2 * length / known) : 0;
+    const size_t rounds = known > 0 && known < length && usual > 0 ? tk_min(400, 2 * length / known) : 0;
     const double floor = 0.1 * usual, limit = 1.5;
     smooth(job->graph, pull, certainty + nodes, rounds);
     smooth(job->graph, certainty, certainty + nodes, rounds);

@@ -19,6 +19,10 @@ float tk_nearest_known(tk_track track, size_t at);
 /* Gives each value that is still missing in a frame the mean of its channel there, or else the fallback's. */
 void tk_fill_from_channel(float *frame, size_t node_count, size_t channel_count, const float *fallback);
 
+/* Interpolates in time, holds across longer gaps, and gives a node that is never seen its channel's mean.
+ * `track` has room for a value of each frame. */
+void tk_fill_gaps(float *frames, size_t count, size_t node_count, size_t channel_count, float *track);
+
 typedef struct {
     const tkgcn_graph *graph;
     size_t channel_count;

@@ -2,6 +2,7 @@
 #include "forecast/operator.h"
 
 #include "base/failure.h"
+#include "forecast/gaps.h"
 #include "linalg/large_product.h"
 #include "model/runner.h"
 
@@ -10,6 +11,7 @@
 enum {
     MOST_DENSE = 1024,    /* rows of a matrix whose eigenvalues take seconds */
     LONGEST_REACH = 4096, /* a projection keeps the distances between all the frames that it spans */
+    WIDEST_SPREAD = 3 * TK_MOST_SAMPLES, /* of the samples among the centres, for the same reason */
 };
 
 /* next = sum over the lags of weight[lag] x the first `width` features at that lag. */
@@ -27,8 +29,6 @@ static const float *weight_named(const tk_model_state *state, const char *name)
 static tkgcn_status choose_kind(const tk_network *network, tkgcn_operator_kind *kind)
 {
     const int32_t regression = network->settings->regression.kind, stepper = network->settings->stepper.kind;
-    if (network->drive > 0)
-        return TK_FAIL(TKGCN_ERROR_STATE, "the model is driven by inputs, so it has no spectrum of its own");
     if (regression == TK_REGRESSION_GAUSSIAN || regression == TK_REGRESSION_MATERN)
         *kind = TKGCN_OPERATOR_KERNEL;
     else if (regression == TK_REGRESSION_LINEAR &&
@@ -41,15 +41,20 @@ static tkgcn_status choose_kind(const tk_network *network, tkgcn_operator_kind *
             TKGCN_ERROR_STATE,
             "the model has no Koopman operator: it has no learned K and no kernel "
             "regression, and its step is no linear regression; the presets tkgcn, paper and dmd have one");
+    if (network->drive > 0 && *kind != TKGCN_OPERATOR_COMPANION)
+        return TK_FAIL(TKGCN_ERROR_STATE,
+                       "the model is driven by inputs, parameters or a period, which only a linear "
+                       "step keeps apart from its spectrum; try the preset dmd or delay-dmd");
     return TKGCN_OK;
 }
 
+/* The weights of the drive are left out, which leaves the unforced step. */
 static tkgcn_status gather_step(const tk_model_state *state, bool regresses, tk_arena *arena,
                                 linear_step *step)
 {
     const tk_network *network = state->network;
     const bool has_matrix = !regresses || network->stepper;
-    const size_t latent = network->latent, modes = tk_regression_modes(network);
+    const size_t latent = network->latent, read = tk_regression_modes(network), modes = read - network->drive;
     *step = (linear_step){regresses ? tk_regression_lags(network->settings) : (tk_lags){.count = 1},
                           has_matrix ? latent : modes, .latent = latent};
     step->weight = tk_arena_allocate(arena, step->lags.count * step->width, latent * sizeof(double));
@@ -58,7 +63,7 @@ static tkgcn_status gather_step(const tk_model_state *state, bool regresses, tk_
     const float *weight = regresses ? weight_named(state, "regression.weight") : NULL;
     for (size_t lag = 0; weight && lag < step->lags.count; lag++)
         for (size_t i = 0; i < modes * latent; i++)
-            step->weight[lag * step->width * latent + i] = weight[lag * modes * latent + i];
+            step->weight[lag * step->width * latent + i] = weight[(lag * read + network->drive) * latent + i];
     const float *matrix = has_matrix ? weight_named(state, "koopman.matrix") : NULL;
     const double share = regresses ? network->settings->stepper.share : 1;
     for (size_t i = 0; matrix && i < latent * latent; i++)
@@ -74,12 +79,17 @@ static tkgcn_status encode_rows(const tkgcn_context *context, const tk_model_sta
     const size_t latent = state->network->latent;
     float *latents = tk_arena_allocate(arena, count, latent * sizeof *latents);
     double *values = tk_arena_allocate(arena, count, latent * sizeof *values);
-    if (arena->failed)
+    TK_SCOPED_ARENA(scratch);
+    float *filled =
+        tk_arena_duplicate(&scratch, frames, count, state->network->frame_length * sizeof *frames);
+    float *track = tk_arena_allocate(&scratch, count, sizeof *track);
+    if (arena->failed || scratch.failed)
         return TKGCN_ERROR_MEMORY;
+    tk_fill_gaps(filled, count, state->network->node_count, state->network->channel_count, track);
     tk_runner encoder;
     tkgcn_status status = tk_encoder_start(&encoder, context, state->network, state->weights->values);
     if (status == TKGCN_OK)
-        tk_encode(&encoder, latents, frames, count);
+        tk_encode(&encoder, latents, filled, count);
     if (status == TKGCN_OK && !encoder.tape.array->all_finite(latents, count * latent))
         status = TK_FAIL(TKGCN_ERROR_DIVERGED, "the frames are too large to encode");
     tk_tape_free(&encoder.tape);
@@ -91,11 +101,11 @@ static tkgcn_status encode_rows(const tkgcn_context *context, const tk_model_sta
 
 static void find_mean(const tk_trajectory *path, size_t lag, size_t width, double *mean)
 {
-    const double *rows = path->rows + (path->reach - 1 - lag) * path->latent;
     memset(mean, 0, width * sizeof *mean);
     for (size_t sample = 0; sample < path->sample_count; sample++)
         for (size_t i = 0; i < width; i++)
-            mean[i] += rows[sample * path->latent + i] / (double)path->sample_count;
+            mean[i] += path->rows[(tk_newest_row(path, sample) - lag) * path->latent + i] /
+                       (double)path->sample_count;
 }
 
 static tkgcn_status build_companion(const linear_step *step, const tk_trajectory *path, tk_arena *arena,
@@ -191,7 +201,26 @@ static tkgcn_status build_linear(const tkgcn_context *context, const tk_model_st
     return TKGCN_OK;
 }
 
-/* The centres are consecutive training frames, so each is the successor of the one before. */
+/* A centre with coefficients has its past before it and its successor after it, in the same run. Lists the
+ * newest such, but for the last centre, whose successor is not kept. Returns their number. */
+static size_t list_centres(const tk_model_state *state, size_t reach, size_t ends[TK_MOST_SAMPLES])
+{
+    const size_t count = (size_t)state->network->settings->regression.centres,
+                 width = 2 * state->network->latent;
+    const size_t oldest = tk_max(reach - 1, count - tk_min(count, WIDEST_SPREAD));
+    const float *coefficients = weight_named(state, "regression.coefficients");
+    size_t first = TK_MOST_SAMPLES;
+    for (size_t centre = count - 1; centre-- > oldest && first > 0;) {
+        bool has_any = false;
+        for (size_t i = 0; i < width; i++)
+            has_any |= coefficients[centre * width + i] != 0;
+        if (has_any)
+            ends[--first] = centre;
+    }
+    memmove(ends, ends + first, (TK_MOST_SAMPLES - first) * sizeof *ends);
+    return TK_MOST_SAMPLES - first;
+}
+
 static tkgcn_status build_kernel(const tkgcn_context *context, const tk_model_state *state, tk_arena *arena,
                                  tk_operator *op)
 {
@@ -202,17 +231,27 @@ static tkgcn_status build_kernel(const tkgcn_context *context, const tk_model_st
                           .shape = tk_regression_shape(network->settings)};
     path.reach = tk_reach(&path.lags);
     TK_TRY(check_span(path.reach, count, path.reach + 2));
-    path.sample_count = tk_min(count - path.reach, TK_MOST_SAMPLES);
-    const size_t used = path.sample_count + path.reach;
+    size_t ends[TK_MOST_SAMPLES];
+    path.sample_count = list_centres(state, path.reach, ends);
+    if (path.sample_count < 2)
+        return TK_FAIL(TKGCN_ERROR_ARGUMENT,
+                       "the frames never change, or their runs are too short to show modes");
+    const size_t first = ends[0] + 1 - path.reach, used = count - first;
     double *rows = tk_arena_allocate(arena, used, latent * sizeof *rows);
-    if (!rows)
+    double *next = tk_arena_allocate(arena, path.sample_count, latent * sizeof *next);
+    if (arena->failed)
         return TKGCN_ERROR_MEMORY;
-    const float *centres = weight_named(state, "regression.centres") + count - used;
+    const float *centres = weight_named(state, "regression.centres") + first;
     for (size_t feature = 0; feature < path.width; feature++)
         for (size_t row = 0; row < used; row++)
             rows[row * latent + feature] = centres[feature * count + row];
+    for (size_t sample = 0; sample < path.sample_count; sample++) {
+        ends[sample] -= first;
+        memcpy(next + sample * latent, rows + (ends[sample] + 1) * latent, latent * sizeof *next);
+    }
+    path.ends = ends;
     path.rows = rows;
-    path.next = rows + path.reach * latent;
+    path.next = next;
     find_mean(&path, 0, latent, op->mean);
     return tk_operator_project(context, &path, arena, op);
 }

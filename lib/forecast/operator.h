@@ -20,15 +20,21 @@ typedef struct {
 tkgcn_status tk_operator_build(const tkgcn_context *context, const tk_model_state *state, const float *frames,
                                size_t frame_count, tk_arena *arena, tk_operator *op);
 
-/* Delay states along one trajectory. Sample i ends at row i + reach - 1. */
+/* Delay states among consecutive rows. */
 typedef struct {
     tk_lags lags; /* that a state consists of; with a count of 0, all within the reach */
     size_t reach, width, latent, sample_count;
+    const size_t *ends;  /* [sample], ascending: its newest row. NULL stands for sample + reach - 1 */
     const double *rows;  /* [row][latent], of which a state has the first `width` features */
     const double *next;  /* [sample][latent] */
     const float *metric; /* [width]; NULL for ones, with the plain inner product in place of a kernel */
     tk_kernel_shape shape;
 } tk_trajectory;
+
+static inline size_t tk_newest_row(const tk_trajectory *path, size_t sample)
+{
+    return path->ends ? path->ends[sample] : sample + path->reach - 1;
+}
 
 /* Fills all but the kind and the mean with the map from each state to its successor, on the states' leading
  * principal components in the kernel's feature space. */

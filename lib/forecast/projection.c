@@ -13,11 +13,16 @@ enum { MOST_COMPONENTS = 300 };
 /* Of the leading component's energy. Weaker ones are mostly rounding, and would give spurious modes. */
 static const double least_energy = 1e-9;
 
+static size_t row_count(const tk_trajectory *path)
+{
+    return tk_newest_row(path, path->sample_count - 1) + 1;
+}
+
 /* The squared distance of each of `count` vectors to each row of the trajectory. NULL if memory fails. */
 static double *measure_distances(const tkgcn_context *context, const tk_trajectory *path,
                                  const double *vectors, size_t count, tk_arena *arena)
 {
-    const size_t rows = path->sample_count + path->reach - 1, width = path->width;
+    const size_t rows = row_count(path), width = path->width;
     double *distances = tk_arena_allocate(arena, count * rows, sizeof *distances);
     double *weighted = tk_arena_allocate(arena, rows * width, sizeof *weighted);
     double *norms = tk_arena_allocate(arena, rows, sizeof *norms);
@@ -44,20 +49,20 @@ static double *measure_distances(const tkgcn_context *context, const tk_trajecto
     return distances;
 }
 
-/* The kernel between each state, moved on by `shift` frames, and each state. `newest` has the distances of
- * the former's newest vectors, and `between` those of the rows. Once centred, -d/2 is the plain inner
- * product. */
-static void fill_gram(const tk_trajectory *path, const double *newest, const double *between, size_t shift,
-                      double *gram)
+/* The kernel between each state, or its successor if there is an `onward`, and each state. `onward` has the
+ * distances of the successors' newest vectors, and `between` those of the rows. Once centred, -d/2 is the
+ * plain inner product. */
+static void fill_gram(const tk_trajectory *path, const double *onward, const double *between, double *gram)
 {
-    const size_t count = path->sample_count, last = path->reach - 1, rows = count + last;
+    const size_t count = path->sample_count, rows = row_count(path), shift = onward != NULL;
     const size_t lag_count = path->lags.count ? path->lags.count : path->reach;
     for (size_t i = 0; i < count; i++, gram += count) {
         for (size_t index = 0; index < lag_count; index++) {
             const size_t lag = path->lags.count ? path->lags.items[index] : index;
-            const double *distances = lag ? between + (i + shift + last - lag) * rows : newest + i * rows;
+            const double *distances =
+                lag < shift ? onward + i * rows : between + (tk_newest_row(path, i) + shift - lag) * rows;
             for (size_t j = 0; j < count; j++)
-                gram[j] += distances[j + last - lag];
+                gram[j] += distances[tk_newest_row(path, j) - lag];
         }
         for (size_t j = 0; j < count; j++)
             gram[j] = path->metric ? tk_kernel_value(path->shape, gram[j]) : -gram[j] / 2;
@@ -119,7 +124,7 @@ static tkgcn_status express(const tkgcn_context *context, const tk_trajectory *p
 tkgcn_status tk_operator_project(const tkgcn_context *context, const tk_trajectory *path, tk_arena *arena,
                                  tk_operator *op)
 {
-    const size_t count = path->sample_count, rows = count + path->reach - 1;
+    const size_t count = path->sample_count, rows = row_count(path);
     /* With as many components as samples, K would replay any series, and its eigenvalues would mean nothing.
      */
     const size_t most = tk_min(MOST_COMPONENTS, tk_divide_up(count, 2));
@@ -133,8 +138,8 @@ tkgcn_status tk_operator_project(const tkgcn_context *context, const tk_trajecto
     double *room = tk_arena_allocate(&scratch, tk_eigenvector_room(count), sizeof *room);
     if (!between || !onward || scratch.failed)
         return TKGCN_ERROR_MEMORY;
-    fill_gram(path, between + (path->reach - 1) * rows, between, 0, gram);
-    fill_gram(path, onward, between, 1, cross);
+    fill_gram(path, NULL, between, gram);
+    fill_gram(path, onward, between, cross);
     centre_gram(gram, count);
     centre_gram(cross, count);
     TK_TRY(tk_leading_eigenvectors(gram, count, most, energies, vectors, room));

@@ -186,9 +186,7 @@ tkgcn_status tkgcn_spectrum_create(const tkgcn_context *context, const tkgcn_mod
         return TK_FAIL(TKGCN_ERROR_STATE, "the model is not trained yet, so it has no spectrum");
     if (length > 0) {
         TK_REQUIRE(frames);
-        TK_TRY(tk_check_frame_length(length, network->node_count, network->channel_count));
-        TK_TRY(
-            tk_check_known("frames", frames, length, length / network->frame_length, network->frame_length));
+        TK_TRY(tk_check_frames(frames, NULL, length, network->node_count, network->channel_count));
     }
     tkgcn_spectrum *made = tk_allocate(1, sizeof *made);
     if (!made)

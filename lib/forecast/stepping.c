@@ -93,6 +93,11 @@ static tkgcn_status correct_newest(tkgcn_forecaster *f, const float *observed)
     const tk_network *network = f->network;
     if (is_finite(f, observed, network->frame_length))
         return encode(f, f->newest, observed, 1);
+    size_t unknown = 0;
+    while (unknown < network->frame_length && isnan(observed[unknown]))
+        unknown++;
+    if (unknown == network->frame_length) /* decoding and encoding again would only add the codec's error */
+        return TKGCN_OK;
     const tk_assimilation job = {network->hierarchy.graphs[0], network->channel_count,
                                  f->encoder.input_scaler.scale, f->work};
     tk_decode(&f->decoder, f->frames, f->newest, 2);

@@ -10,8 +10,6 @@
 #include <math.h>
 #include <string.h>
 
-enum { INTERPOLATION_REACH = 16 };
-
 static size_t frame_length(const tkgcn_dataset *dataset)
 {
     return dataset->node_count * dataset->channel_count;
@@ -96,25 +94,6 @@ static tkgcn_status reserve(tkgcn_dataset *dataset, size_t frame_count, bool has
     return complete ? TKGCN_OK : TKGCN_ERROR_MEMORY;
 }
 
-/* Interpolates in time, holds across longer gaps, and gives a node that is never seen its channel's mean. */
-static void fill_gaps(const tkgcn_dataset *dataset, float *frames, size_t count, float *track)
-{
-    const size_t length = frame_length(dataset);
-    for (size_t at = 0; at < length; at++) {
-        for (size_t frame = 0; frame < count; frame++)
-            track[frame] = frames[frame * length + at];
-        float held = isnan(track[0]) ? tk_nearest_known((tk_track){track, count, 1}, 0) : track[0];
-        for (size_t frame = 0; frame < count && !isnan(held); frame++) {
-            float value = isnan(track[frame])
-                              ? tk_interpolate((tk_track){track, count, 1}, frame, INTERPOLATION_REACH)
-                              : track[frame];
-            frames[frame * length + at] = held = isnan(value) ? held : value;
-        }
-    }
-    for (size_t frame = 0; frame < count; frame++)
-        tk_fill_from_channel(frames + frame * length, dataset->node_count, dataset->channel_count, NULL);
-}
-
 static size_t count_missing(const float *frames, const uint8_t *mask, size_t length)
 {
     size_t count = 0;
@@ -157,7 +136,7 @@ tkgcn_status tkgcn_dataset_add_run(tkgcn_dataset *dataset, const float *frames, 
             kept[i] = NAN, dataset->missing[start * frame_length(dataset) + i] = 1;
     dataset->hash = tk_hash(dataset->hash, kept, length * sizeof *kept);
     if (missing > 0)
-        fill_gaps(dataset, kept, count, track);
+        tk_fill_gaps(kept, count, dataset->node_count, dataset->channel_count, track);
     keep(dataset, dataset->inputs + start * input_length(dataset), inputs, inputs_length * sizeof *inputs);
     keep(dataset, dataset->parameters + dataset->run_count * parameter_count, parameters,
          parameter_count * sizeof *parameters);

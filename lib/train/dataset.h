@@ -47,3 +47,7 @@ void tk_mark_missing(const tkgcn_dataset *dataset, size_t index, float *frame);
 /* Lists the frames at which `span` consecutive ones start within a run, leaving out the share `skip` of each
  * run. `starts` has room for every frame. Returns their number. */
 size_t tk_list_samples(const tkgcn_dataset *dataset, size_t span, double skip, size_t *starts);
+
+/* Lists the starts to draw batches from. Each of several runs gets a share in proportion to its frames, and
+ * one with fewer than `span` but at least `least` is a sample that ends early. */
+size_t tk_list_draws(const tkgcn_dataset *dataset, size_t span, size_t least, size_t *starts);

@@ -97,7 +97,9 @@ static tkgcn_status set_up(tkgcn_optimizer *optimizer, const tkgcn_dataset *data
         optimizer->samples = tk_arena_allocate(&tape->arena, dataset->frame_count, sizeof(size_t));
         if (tape->arena.failed)
             return TKGCN_ERROR_MEMORY;
-        optimizer->sample_count = tk_list_samples(optimizer->dataset, optimizer->span, 0, optimizer->samples);
+        optimizer->sample_count =
+            tk_list_draws(optimizer->dataset, optimizer->span, optimizer->span - optimizer->optional_span,
+                          optimizer->samples);
     }
     optimizer->moments_length = tk_moments_length(tape, state->network->settings);
     const size_t length =
@@ -205,7 +207,8 @@ static tkgcn_status check_current(const tkgcn_optimizer *optimizer)
 static tkgcn_status choose_batch(tkgcn_optimizer *optimizer, const size_t *starts, size_t count)
 {
     const tk_settings *settings = optimizer->network->settings;
-    const size_t batch = tkgcn_optimizer_batch_size(optimizer);
+    const size_t batch = tkgcn_optimizer_batch_size(optimizer),
+                 least = optimizer->span - optimizer->optional_span;
     if (starts || count)
         TK_TRY(tk_check_array("starts", starts, count, batch, 1));
     tk_random random = tk_random_stream((uint64_t)settings->seed, optimizer->stage->name,
@@ -216,10 +219,10 @@ static tkgcn_status choose_batch(tkgcn_optimizer *optimizer, const size_t *start
             drawn = optimizer->sample_count - 1;
         size_t start = optimizer->starts[i] = starts ? starts[i] : optimizer->samples[drawn];
         size_t end = tk_run_end(optimizer->dataset, tk_run_of(optimizer->dataset, start));
-        if (start >= end || optimizer->span > end - start)
+        if (start >= end || least > end - start)
             return TK_FAIL(TKGCN_ERROR_ARGUMENT,
                            "sample %zu starts at frame %zu, but its %zu frames must end by frame %zu", i,
-                           start, optimizer->span, end);
+                           start, least, end);
     }
     return TKGCN_OK;
 }

@@ -57,3 +57,16 @@ size_t tk_list_samples(const tkgcn_dataset *dataset, size_t span, double skip, s
     }
     return count;
 }
+
+size_t tk_list_draws(const tkgcn_dataset *dataset, size_t span, size_t least, size_t *starts)
+{
+    if (dataset->run_count == 1)
+        return tk_list_samples(dataset, span, 0, starts);
+    size_t count = 0;
+    for (size_t run = 0; run < dataset->run_count; run++) {
+        const size_t begin = dataset->runs[run].start, length = tk_run_end(dataset, run) - begin;
+        for (size_t i = 0; length >= least && i < length; i++)
+            starts[count++] = begin + i * (length + 1 - tk_min(span, length)) / length;
+    }
+    return count;
+}

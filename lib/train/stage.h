@@ -48,6 +48,7 @@ struct tkgcn_optimizer {
     tk_tape tape;
     tk_tensor *input, *target;
     size_t span;                   /* the consecutive frames in a sample */
+    size_t optional_span;          /* how many of them may lie past the end of its run */
     size_t part_size;              /* samples that go through the tape together, so that it stays in cache */
     double recency;                /* the share of draws that take the last sample */
     size_t *samples, sample_count; /* every frame at which one may start */

@@ -4,6 +4,7 @@
 #include "train/scaling.h"
 #include "train/validation.h"
 
+#include <math.h>
 #include <string.h>
 
 enum {
@@ -85,6 +86,8 @@ static tkgcn_status build(tkgcn_optimizer *optimizer)
         samples--;
     optimizer->part_size = samples;
     optimizer->span = length + 1;
+    optimizer->optional_span =
+        optimizer->dataset->run_count > 1 ? optimizer->span - fewest_frames(settings) : 0;
     optimizer->recency = settings->stepper.recency;
     optimizer->input = tk_tape_tensor(tape, samples * length, tk_token_length(network), TK_LASTING);
     optimizer->target = tk_tape_tensor(tape, samples * length, network->latent, TK_LASTING);
@@ -110,7 +113,12 @@ static void load_sample(const void *argument, tk_chunk chunk)
     const size_t sample = job->first_sample + chunk.index, start = optimizer->starts[sample];
     tk_random random = tk_random_stream((uint64_t)network->settings->seed, "noise place",
                                         (uint64_t)optimizer->model->state.step << 16 | sample);
-    for (size_t row = chunk.index * length, frame = start; frame < start + length; row++, frame++) {
+    const size_t known =
+        tk_min(length, tk_run_end(optimizer->dataset, tk_run_of(optimizer->dataset, start)) - 1 - start);
+    const size_t first = chunk.index * length;
+    tk_fill(optimizer->input, (first + known) * width, (first + length) * width, 0);
+    tk_fill(optimizer->target, (first + known) * latent, (first + length) * latent, NAN);
+    for (size_t row = first, frame = start; frame < start + known; row++, frame++) {
         const float *token = optimizer->tokens + frame * width;
         float *input = memcpy(optimizer->input->value + row * width, token, width * sizeof(float));
         float *target = memcpy(optimizer->target->value + row * latent, token + width + network->drive,

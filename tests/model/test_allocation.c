@@ -54,8 +54,9 @@ static const tkgcn_context one_thread = {.threads = 1};
 static int set_up(void **state)
 {
     setting *s = *state = guarded_memory(sizeof *s);
-    s->model = create_fitted_model(
-        &one_thread, "{codec.steps: 1, stepper.steps: 1, transformer.norm: pre, validation.interval: 1}");
+    s->model = create_fitted_model(&one_thread,
+                                   "{codec.steps: 1, stepper.steps: 1, transformer: {norm: pre, layers: 1}, "
+                                   "validation: {interval: 1, origins: 1, frames: 4}}");
     s->dataset = create_wave(tkgcn_model_graph(s->model));
     s->forecaster = create_prompted(s->model);
     s->path = scratch_path("model");
