@@ -103,7 +103,9 @@ tkgcn_status tkgcn_model_derive(const tkgcn_model *model, const tkgcn_config *co
     tkgcn_config *checked = NULL;
     TK_TRY(tk_config_adopt(&tk_model_schema, config, &checked));
     tk_model_state state = tk_model_state_copy(&model->state);
-    tkgcn_status status = derive_state(&state, checked);
+    tkgcn_status status = tk_adapt_preset(checked, state.network->channel_count);
+    if (status == TKGCN_OK)
+        status = derive_state(&state, checked);
     tkgcn_config_release(checked);
     if (status == TKGCN_OK)
         return tk_model_wrap(&model->context, &state, derived);

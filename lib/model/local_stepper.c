@@ -1,13 +1,6 @@
 /* The stepper of the preset `local`: one rule at every node. */
 #include "model/network.h"
 
-/* One channel is seldom a system's whole state; several are taken to be. */
-static size_t hidden_count(const tk_network *network)
-{
-    const int32_t given = network->settings->local.hidden;
-    return given >= 0 ? (size_t)given : network->channel_count == 1 ? 4 : 0;
-}
-
 tk_local_shape tk_local_shape_of(const tk_network *network)
 {
     const tk_settings *settings = network->settings;
@@ -15,7 +8,7 @@ tk_local_shape tk_local_shape_of(const tk_network *network)
         .graph = network->hierarchy.graphs[0],
         .channels = network->channel_count,
         .diffusing = tk_min((size_t)settings->local.diffusing, network->channel_count),
-        .hidden = hidden_count(network),
+        .hidden = (size_t)settings->local.hidden,
         .embedding = (size_t)settings->local.embedding,
         .shared_drive = network->shared_drive,
         .node_drive = (network->drive - network->shared_drive) / network->node_count,
@@ -23,6 +16,7 @@ tk_local_shape tk_local_shape_of(const tk_network *network)
         .substeps = (size_t)settings->local.substeps,
         .diffusion = settings->local.diffusion,
         .mixed_drive = network->profile_count,
+
         .edge_gain = (float)settings->local.edge_gain,
     };
 }
@@ -33,7 +27,7 @@ static tk_memory memory(const tk_network *network)
     const tk_settings *settings = network->settings;
     const size_t warm_up = (size_t)settings->stepper.warm_up, forced = (size_t)settings->local.forced;
     const size_t fewest = warm_up / 2 + (settings->local.scores_forced ? 1 : forced);
-    return hidden_count(network) ? (tk_memory){fewest, 2 * (warm_up + forced)} : (tk_memory){1, 1};
+    return settings->local.hidden ? (tk_memory){fewest, 2 * (warm_up + forced)} : (tk_memory){1, 1};
 }
 
 static tk_tensor *stream(tk_tape *tape, const tk_network *network, tk_tensor *token)

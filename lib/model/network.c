@@ -86,6 +86,7 @@ static tkgcn_status assemble(tk_network *network, const tkgcn_config *config, si
         return TK_FAIL(TKGCN_ERROR_SHAPE, "%zu nodes x %zu channels: a frame must hold from 1 to %d values",
                        network->node_count, channel_count, INT32_MAX);
     TK_TRY(tk_config_adopt(&tk_model_schema, config, &network->config));
+    TK_TRY(tk_adapt_preset(network->config, channel_count));
     const tk_settings *settings = network->settings = tk_config_values(network->config);
     TK_TRY(tk_settings_check(settings));
     network->codec = codecs[settings->codec.kind];

@@ -1,6 +1,11 @@
 /* The named recipes. Each lists what differs from the keys' defaults, which are the paper's. */
 #include "model/settings.h"
 
+#include "base/failure.h"
+#include "base/memory.h"
+
+#include <string.h>
+
 #define ON_POD "stepper.kind: none\ncodec.kind: pod\n"
 #define SKIP_OR_NOT "regression.skip: [0, 0.17]\n"
 #define RIDGES "regression.ridge: [1e-3, 1e-6, 1e-1]\n"
@@ -24,7 +29,7 @@ const tk_preset tk_presets[TK_PRESET_COUNT] = {
     {"paper", "TK-GCN as published: a graph autoencoder with a Koopman loss, then a Transformer.", ""},
     {"local",
      "One rule at every node, over its neighbours and its own past. It carries over to other rhythms.",
-     WITHOUT_CODEC "stepper: {kind: local, steps: 6000, batch: 2, rate: 0.01, loss: root, warm_up: "
+     WITHOUT_CODEC "stepper: {kind: local, steps: 7000, batch: 2, rate: 0.02, loss: root, warm_up: "
                    "96}\noptimizer: {beta2: 0.99, soap: true}\n"},
     {"auto", "Tries the promising presets on validation frames, then trains the best.",
      "auto.enabled: true\nstepper.kind: replay\nreplay.period: 1\n" WITHOUT_CODEC},
@@ -58,3 +63,22 @@ const tk_preset tk_presets[TK_PRESET_COUNT] = {
      "0.25, sharpness: 0.15}\n"
      "regression.ridge: [1e-8, 1e-5, 1e-2]\nregression.input_weight: [5, 0.5]\nvalidation.margin: 0.5\n"},
 };
+
+/* With the whole state in view, `local` has nothing to remember and short roll-outs are enough. The time that
+ * this saves goes into precision, which the edges' weights limit. */
+tkgcn_status tk_adapt_preset(tkgcn_config *config, size_t channel_count)
+{
+    static const char *const whole_state[][2] = {
+        {"local.hidden", "0"},       {"local.first_unroll", "1"}, {"local.unroll", "6"},
+        {"local.substeps", "6"},     {"local.edge_gain", "3"},    {"stepper.rate", "0.007"},
+        {"stepper.steps", "120000"},
+    };
+    const tk_settings *settings = tk_config_values(config);
+    const bool applies =
+        strcmp(tk_presets[settings->preset].name, "local") == 0 &&
+        (tk_config_is_set(config, "local.hidden") ? settings->local.hidden == 0 : channel_count > 1);
+    for (size_t i = 0; applies && i < TK_COUNT(whole_state); i++)
+        if (!tk_config_is_set(config, whole_state[i][0]))
+            TK_TRY(tkgcn_config_set(config, whole_state[i][0], whole_state[i][1]));
+    return TKGCN_OK;
+}

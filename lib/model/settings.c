@@ -117,12 +117,12 @@ static const tk_setting settings_table[] = {
     {"lstm.width", TK_INTEGER, AT(lstm.width), "128", "The length of a hidden state.", 1, .high = 8192},
     {"lstm.layers", TK_INTEGER, AT(lstm.layers), "1", "Stacked layers.", 1, .high = 64},
 
-    {"local.width", TK_INTEGER, AT(local.width), "24", "The units in each of the rule's two layers.", 1,
+    {"local.width", TK_INTEGER, AT(local.width), "16", "The units in each of the rule's two layers.", 1,
      .high = 512},
-    {"local.hidden", TK_INTEGER, AT(local.hidden), "-1",
-     "The hidden values at each node; -1 is 4 for one channel, and 0 for several, which are taken to be the "
-     "whole state.",
-     -1, .high = 256},
+    {"local.hidden", TK_INTEGER, AT(local.hidden), "4",
+     "The hidden values at each node. The preset takes several channels to be the whole state, and then has "
+     "none.",
+     0, .high = 256},
     {"local.embedding", TK_INTEGER, AT(local.embedding), "0",
      "Learned constants at each node, for nodes that differ.", 0, .high = 256},
     {"local.substeps", TK_INTEGER, AT(local.substeps), "4",
@@ -132,17 +132,17 @@ static const tk_setting settings_table[] = {
     {"local.diffusion", TK_REAL, AT(local.diffusion), "0.6",
      "The first guess at the share of a difference from the neighbours that flows in a frame.", 0,
      .high = 1e3},
-    {"local.edge_gain", TK_REAL, AT(local.edge_gain), "1",
+    {"local.edge_gain", TK_REAL, AT(local.edge_gain), "0.4",
      "How fast the edges' weights are learned, relative to the rule.", 0, .high = 100},
     {"local.margin", TK_REAL, AT(local.margin), "0.02",
      "Forecasts stay within the range of the training frames, widened by this share of it.", 0, .high = 1e6},
-    {"local.forced", TK_INTEGER, AT(local.forced), "32",
+    {"local.forced", TK_INTEGER, AT(local.forced), "40",
      "With hidden values, the steps of a sample that start from true frames.", 1, .high = 4096},
     {"local.scores_forced", TK_FLAG, AT(local.scores_forced), "true",
      .help = "The loss covers those steps too."},
-    {"local.first_unroll", TK_INTEGER, AT(local.first_unroll), "2",
+    {"local.first_unroll", TK_INTEGER, AT(local.first_unroll), "8",
      "The steps that follow the last true frame when training starts.", 1, .high = 4096},
-    {"local.unroll", TK_INTEGER, AT(local.unroll), "24", "The same when it ends.", 1, .high = 4096},
+    {"local.unroll", TK_INTEGER, AT(local.unroll), "32", "The same when it ends.", 1, .high = 4096},
 
     {"replay.period", TK_INTEGER, AT(replay.period), "0",
      "The frames that are repeated; 0 finds the number from the data.", 0, .high = 1e6},
@@ -197,6 +197,8 @@ static const tk_setting settings_table[] = {
      "A fit whose last stage is closed-form or stops early calibrates intervals for this many steps, or for "
      "half of the validation frames if that is less. 0 turns that off.",
      0, .high = 1e6},
+    {"intervals.twin", TK_FLAG, AT(intervals.twin), "false",
+     .help = "Any other fit does so too, by training a second stepper without the validation frames."},
     {"intervals.steps", TK_INTEGER, AT(intervals.steps), "4800",
      "The steps in all the roll-outs of a calibration, which sets their number.", 1, .high = 1e9},
 

@@ -107,6 +107,7 @@ typedef struct {
     } validation;
     struct {
         int32_t horizon, steps;
+        bool twin;
     } intervals;
     struct {
         bool enabled;
@@ -123,6 +124,9 @@ extern const tk_schema tk_model_schema;
 
 enum { TK_PRESET_COUNT = 15 };
 extern const tk_preset tk_presets[TK_PRESET_COUNT];
+
+/* Applies what a preset leaves to the number of channels, to the keys that are not set. */
+tkgcn_status tk_adapt_preset(tkgcn_config *config, size_t channel_count);
 
 /* Fails if settings that are each in range contradict one another. */
 tkgcn_status tk_settings_check(const tk_settings *settings);

@@ -11,7 +11,7 @@ typedef struct {
     size_t token_length, most_steps;
     tk_tensor *states; /* a row for each sample: its states, then its drive, its gradient and its sums */
     tk_tensor *hidden; /* a stream's */
-    const tk_local_feed *feed;
+    const tk_local_sample *samples;
 } local;
 
 static void prepare(tk_operation *op)
@@ -113,15 +113,14 @@ static void unroll_sample(const void *job, tk_chunk chunk)
 {
     const local *op = job;
     const tk_rule *rule = &op->rule;
-    const tk_local_sample sample = op->feed->samples[chunk.index];
+    const tk_local_sample sample = op->samples[chunk.index];
     const sample_memory m = memory_of(op, chunk.index, chunk.worker);
     float *state = memset(m.states, 0, rule->state_length * sizeof(float));
     for (size_t back = sample.warm_up; back > 0; back--)
         memcpy(state, advance_frame(rule, m, sample.first - back * op->token_length, state, true),
                rule->state_length * sizeof(float));
-    for (size_t step = 0; step < op->feed->length; step++) {
-        state =
-            advance_frame(rule, m, sample.first + step * op->token_length, state, step < op->feed->forced);
+    for (size_t step = 0; step < sample.length; step++) {
+        state = advance_frame(rule, m, sample.first + step * op->token_length, state, step < sample.forced);
         collect(rule,
                 op->base.output->value + (chunk.index * op->most_steps + step) * op->base.output->columns,
                 state);
@@ -138,14 +137,14 @@ static void unroll_sample_backward(const void *job, tk_chunk chunk)
     const local *op = job;
     const tk_rule *rule = &op->rule;
     const size_t substeps = rule->shape.substeps;
+    const tk_local_sample sample = op->samples[chunk.index];
     const sample_memory m = memory_of(op, chunk.index, chunk.worker);
     memset(m.gradient, 0, (rule->state_length + rule->sums_length) * sizeof(float));
-    for (size_t step = op->feed->length; step-- > 0;) {
+    for (size_t step = sample.length; step-- > 0;) {
         const float *dy =
             op->base.output->gradient + (chunk.index * op->most_steps + step) * op->base.output->columns;
-        spread(rule, m.gradient, dy, rule->shape.channels, step + 1 >= op->feed->forced);
-        const tk_rule_drive drive =
-            read_token(rule, op->feed->samples[chunk.index].first + step * op->token_length, m.drive, NULL);
+        spread(rule, m.gradient, dy, rule->shape.channels, step + 1 >= sample.forced);
+        const tk_rule_drive drive = read_token(rule, sample.first + step * op->token_length, m.drive, NULL);
         for (size_t i = (step + 1) * substeps; i-- > step * substeps;)
             tk_rule_backward(rule, drive, m.states + i * rule->state_length, m.gradient, m.sums, m.work);
     }
@@ -183,13 +182,13 @@ tk_tensor *tk_local_step(tk_tape *tape, const tk_local_shape *shape, tk_tensor *
 }
 
 tk_tensor *tk_local_unroll(tk_tape *tape, const tk_local_shape *shape, size_t sample_count, size_t most_steps,
-                           const tk_local_feed *feed)
+                           const tk_local_sample *samples)
 {
     static const tk_operation_kind kind = {sizeof(local), prepare, unroll_forward, unroll_backward};
     local op = begin(tape, &kind, shape);
     const size_t length = tk_product(most_steps * shape->substeps + 2, op.rule.state_length);
     op.most_steps = most_steps;
-    op.feed = feed;
+    op.samples = samples;
     op.base.inputs[0] = op.rule.layers[0].weight;
     op.base.output =
         tk_tape_tensor(tape, sample_count * most_steps, op.rule.nodes * shape->channels, TK_LASTING);

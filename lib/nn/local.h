@@ -29,15 +29,11 @@ tk_tensor *tk_local_step(tk_tape *tape, const tk_local_shape *shape, tk_tensor *
 typedef struct {
     const float *first;
     size_t warm_up;
-} tk_local_sample;
-
-/* The caller fills this before each run. */
-typedef struct {
     size_t length; /* steps to take, at most those that were planned */
     size_t forced; /* how many of them start from a true frame, and not from the step before */
-    tk_local_sample *samples;
-} tk_local_feed;
+} tk_local_sample;
 
-/* [sample x step][node x channel]: the frames that follow. Each sample is one thread's work. */
+/* [sample x step][node x channel]: the frames that follow. The caller fills in the samples before each
+ * run, and each is one thread's work. */
 tk_tensor *tk_local_unroll(tk_tape *tape, const tk_local_shape *shape, size_t sample_count, size_t most_steps,
-                           const tk_local_feed *feed);
+                           const tk_local_sample *samples);

@@ -273,12 +273,20 @@ tkgcn_status tk_calibrate_after_fit(const tk_training *training)
     size_t first = end; /* of the closed-form stages at the end, which a copy of the model fits again */
     while (first > 0 && !tk_stage_at(settings, first - 1)->budget)
         first--;
+    const bool has_seen_all = first == end && !tk_stops_early(settings, tk_stage_at(settings, end - 1));
     if (settings->intervals.horizon == 0 || unheld == training->dataset->frame_count ||
-        (first == end && !tk_stops_early(settings, tk_stage_at(settings, end - 1))))
+        (has_seen_all && !settings->intervals.twin))
         return TKGCN_OK;
     const tkgcn_dataset head = tk_dataset_head(training->dataset, unheld);
     tkgcn_model trial = {.context = model->context, .state = tk_model_state_copy(&model->state)};
-    tkgcn_status status = tk_train(&(tk_training){&trial, &head, .host = training->host}, first);
+    tkgcn_status status = TKGCN_OK;
+    if (has_seen_all) {
+        first = trial.state.stages_begun = tk_codec_stage_count(settings);
+        status = tk_model_state_rebuild(&trial.state, trial.state.network->config,
+                                        trial.state.network->inputs, true);
+    }
+    if (status == TKGCN_OK)
+        status = tk_train(&(tk_training){&trial, &head, .host = training->host}, first);
     if (status == TKGCN_OK)
         status = calibrate(model, &trial.state, training->dataset, unheld, 0);
     tk_model_state_free(&trial.state);

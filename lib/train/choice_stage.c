@@ -6,7 +6,8 @@
 #include <time.h>
 
 /* Cheapest first, so that a short budget still has a choice. */
-static const char *const candidates[] = {"persistence", "replay", "delay-dmd", "delay-kernel", "tkgcn"};
+static const char *const candidates[] = {"persistence",  "replay", "delay-dmd",
+                                         "delay-kernel", "tkgcn",  "local"};
 
 static size_t fewest_frames(const tk_settings *settings)
 {
@@ -83,6 +84,10 @@ static tkgcn_status try_candidate(contest *c, double *error)
     const tkgcn_dataset head = tk_dataset_head(training->dataset, unheld);
     tkgcn_model trial = {.context = training->model->context};
     tkgcn_status status = create_candidate(network, c->preset, &trial.state);
+    if (status == TKGCN_OK &&
+        trial.state.network->stepper == &tk_local_stepper) /* it is by far the slowest */
+        status = tk_model_state_set(&trial.state, "stepper.steps",
+                                    ceil(trial.state.network->settings->stepper.budget.steps / 5.0));
     if (status == TKGCN_OK)
         status = tk_train(&(tk_training){&trial, &head, watch_trial, c, training->host}, 0);
     if (status == TKGCN_OK)

@@ -60,8 +60,8 @@ static tkgcn_status prepare(const tk_training *training, bool first_time)
 
 static size_t forced_steps(const tkgcn_optimizer *optimizer)
 {
-    const bool has_hidden = tk_local_shape_of(optimizer->network).hidden > 0;
-    return has_hidden ? (size_t)optimizer->network->settings->local.forced : 1;
+    const tk_settings *settings = optimizer->network->settings;
+    return settings->local.hidden ? (size_t)settings->local.forced : 1;
 }
 
 static tkgcn_status build(tkgcn_optimizer *optimizer)
@@ -71,50 +71,55 @@ static tkgcn_status build(tkgcn_optimizer *optimizer)
     const tk_local_shape shape = tk_local_shape_of(optimizer->network);
     const size_t batch = (size_t)budget(settings)->batch;
     const size_t steps = tk_min(forced_steps(optimizer) + (size_t)settings->local.unroll - 1,
-                                tk_longest_run(optimizer->dataset) / 2);
+                                tk_longest_run(optimizer->dataset) - 1);
     TK_TRY(tk_tokenize(optimizer->model, optimizer->dataset, &tape->arena, &optimizer->tokens));
     optimizer->span = steps + 1;
+    optimizer->optional_span = optimizer->dataset->run_count > 1 ? steps - 1 : 0;
     optimizer->part_size = batch;
-    optimizer->feed.samples = tk_arena_allocate(&tape->arena, batch, sizeof(tk_local_sample));
+    optimizer->unrolled = tk_arena_allocate(&tape->arena, batch, sizeof(tk_local_sample));
     optimizer->target = tk_tape_tensor(tape, batch * steps, optimizer->network->frame_length, TK_LASTING);
-    tk_tensor *frames = tk_local_unroll(tape, &shape, batch, steps, &optimizer->feed);
+    tk_tensor *frames = tk_local_unroll(tape, &shape, batch, steps, optimizer->unrolled);
     optimizer->input = tk_add_loss(optimizer, frames, 1e-10);
     return tk_tape_plan(tape, NULL);
+}
+
+/* A sample that meets the end of its run is shorter, and keeps a quarter of its steps free. */
+static void load_sample(tkgcn_optimizer *optimizer, size_t index, size_t warm_up, size_t unroll)
+{
+    const tk_network *network = optimizer->network;
+    const tkgcn_dataset *dataset = optimizer->dataset;
+    const size_t width = tk_token_length(network), values = network->frame_length,
+                 row = index * (optimizer->span - 1);
+    const size_t start = optimizer->starts[index], run = tk_run_of(dataset, start);
+    const size_t room = tk_min(optimizer->span, tk_run_end(dataset, run) - start) - 1;
+    const size_t forced = tk_min(forced_steps(optimizer), room - room / 4),
+                 length = tk_min(room, forced + unroll - 1);
+    optimizer->unrolled[index] = (tk_local_sample){
+        optimizer->tokens + start * width, tk_min(warm_up, start - dataset->runs[run].start), length, forced};
+    for (size_t i = 0; i < length; i++) {
+        const float *frame = optimizer->tokens + (start + i + 1) * width + network->drive;
+        tk_mark_missing(dataset, start + i + 1,
+                        memcpy(optimizer->target->value + (row + i) * values, frame, values * sizeof *frame));
+    }
+    const size_t unscored = network->settings->local.scores_forced ? 0 : forced - 1;
+    tk_fill(optimizer->input, row + unscored, row + length,
+            1 / (double)(optimizer->part_size * (length - unscored)));
 }
 
 static void load(tkgcn_optimizer *optimizer, size_t first_sample)
 {
     (void)first_sample;
-    const tk_network *network = optimizer->network;
-    const tk_settings *settings = network->settings;
-    const tkgcn_dataset *dataset = optimizer->dataset;
-    const size_t steps = optimizer->span - 1, width = tk_token_length(network),
-                 length = network->frame_length;
-    const size_t step = tk_min((size_t)optimizer->model->state.step, (size_t)budget(settings)->steps);
-    const size_t first = (size_t)settings->local.first_unroll,
-                 last = tk_max(first, (size_t)settings->local.unroll);
-    const size_t unroll = first + (last - first + 1) * step / ((size_t)budget(settings)->steps + 1);
-    tk_local_feed *feed = &optimizer->feed;
-    feed->forced = tk_min(forced_steps(optimizer), tk_divide_up(steps, 2) + steps / 4);
-    feed->length = tk_min(steps, feed->forced + unroll - 1);
-
-    const size_t unscored = settings->local.scores_forced ? 0 : feed->forced - 1;
-    const size_t most_warm_up = network->memory.most > 1 ? (size_t)settings->stepper.warm_up : 0;
+    const tk_settings *settings = optimizer->network->settings;
+    const size_t steps = (size_t)budget(settings)->steps,
+                 step = tk_min((size_t)optimizer->model->state.step, steps);
+    const size_t last = (size_t)settings->local.unroll,
+                 first = tk_min(last, (size_t)settings->local.first_unroll);
+    const size_t most_warm_up = settings->local.hidden ? (size_t)settings->stepper.warm_up : 0;
     tk_random random = tk_random_stream((uint64_t)settings->seed, "warm-up", step);
     const size_t warm_up = most_warm_up - tk_random_below(&random, most_warm_up / 2 + 1);
     tk_fill(optimizer->input, 0, optimizer->input->rows, 0);
-    for (size_t sample = 0, row = 0; sample < optimizer->part_size; sample++, row += steps) {
-        const size_t start = optimizer->starts[sample],
-                     before = start - dataset->runs[tk_run_of(dataset, start)].start;
-        feed->samples[sample] = (tk_local_sample){optimizer->tokens + start * width, tk_min(warm_up, before)};
-        for (size_t i = 0; i < feed->length; i++)
-            tk_mark_missing(dataset, start + i + 1,
-                            memcpy(optimizer->target->value + (row + i) * length,
-                                   optimizer->tokens + (start + i + 2) * width - length,
-                                   length * sizeof(float)));
-        tk_fill(optimizer->input, row + unscored, row + feed->length,
-                1 / (double)(optimizer->part_size * (feed->length - unscored)));
-    }
+    for (size_t index = 0; index < optimizer->part_size; index++)
+        load_sample(optimizer, index, warm_up, first + (last - first + 1) * step / (steps + 1));
 }
 
 const tk_stage tk_local_stage = {"stepper", "local.unroll", fewest_frames, prepare, budget, build, load};

@@ -55,7 +55,7 @@ struct tkgcn_optimizer {
     size_t *starts;                /* [batch] */
     float *tokens;                 /* of all the frames, for a stage whose codec is frozen */
     float *noise;
-    tk_local_feed feed;
+    tk_local_sample *unrolled;
 };
 
 extern const tk_stage tk_scaling_stage, tk_basis_stage, tk_autoencoder_stage, tk_stepper_stage,

@@ -175,13 +175,14 @@ static tk_tensor *local(trial *t, tk_tape *tape, const size_t *n)
     static float tokens[(SAMPLES + LENGTH) * 1000];
     for (size_t i = 0; i < TK_COUNT(tokens); i++)
         tokens[i] = (float)(i * 37 % 101) / 101 - 0.5F;
-    static tk_local_sample samples[SAMPLES] = {{tokens, 0}, {tokens + 1000, 0}};
-    tk_local_feed *feed =
-        tk_arena_duplicate(&tape->arena, &(tk_local_feed){LENGTH, n[4], samples}, 1, sizeof *feed);
+    const tk_local_sample both[SAMPLES] = {{tokens, 0, LENGTH, n[4]}, {tokens + 1000, 0, LENGTH, 1}};
     const tk_local_shape shape = {
-        hierarchy.graphs[0], n[0],          1, n[1], n[2], n[3], n[3], n[5], .substeps = 2,
-        .diffusion = 0.5,    .edge_gain = 1};
-    return tk_local_unroll(tape, &shape, SAMPLES, LENGTH, feed);
+        hierarchy.graphs[0],    n[0],           1, n[1], n[2], n[3], n[3], n[5], .substeps = 2,
+        .diffusion = 0.5,       .edge_gain = 1,
+
+        .mixed_drive = n[3] / 2};
+    return tk_local_unroll(tape, &shape, SAMPLES, LENGTH,
+                           tk_arena_duplicate(&tape->arena, both, 1, sizeof both));
 }
 
 static const gradient_case cases[] = {
