@@ -95,6 +95,13 @@ TKGCN_API const tkgcn_graph *tkgcn_model_graph(const tkgcn_model *model);
 /** @return The static name of a stage of training, or NULL past the last one. Stages count from 0. */
 TKGCN_API const char *tkgcn_model_stage_name(const tkgcn_model *model, size_t stage);
 
+/** Copies the loss curve of the latest tkgcn_model_fit() that took steps in @p stage.
+ *  @param points  Receives as many points as @p length values hold, `[point][2]`: a step, and the mean loss
+ * of the steps since the point before. May be NULL.
+ *  @return The number of points in the curve: at most 128, and 0 for a stage that took no steps. */
+TKGCN_API size_t tkgcn_model_loss_history(const tkgcn_model *model, size_t stage, double *points,
+                                          size_t length);
+
 /** @return The name of a weight, valid until the model is trained or released, or NULL past the last one. */
 TKGCN_API const char *tkgcn_model_weight_name(const tkgcn_model *model, size_t index);
 

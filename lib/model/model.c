@@ -60,6 +60,7 @@ tk_model_state tk_model_state_copy(const tk_model_state *state)
 {
     tk_network_retain(state->network);
     tk_buffer_retain(state->weights);
+    tk_buffer_retain(state->losses);
     tk_buffer_retain(state->calibration);
     tk_buffer_retain(state->optimizer_state);
     return *state;
@@ -69,6 +70,7 @@ void tk_model_state_free(tk_model_state *state)
 {
     tk_network_release(state->network);
     tk_buffer_release(state->weights);
+    tk_buffer_release(state->losses);
     tk_buffer_release(state->calibration);
     tk_buffer_release(state->optimizer_state);
     *state = (tk_model_state){0};
@@ -185,6 +187,23 @@ const tkgcn_config *tkgcn_model_config(const tkgcn_model *model)
 const tkgcn_graph *tkgcn_model_graph(const tkgcn_model *model)
 {
     return model ? model->state.network->hierarchy.graphs[0] : NULL;
+}
+
+size_t tkgcn_model_loss_history(const tkgcn_model *model, size_t stage, double *points, size_t length)
+{
+    TK_FLOAT_SCOPE;
+    if (!model || !model->state.losses || stage >= tk_min(model->state.stages_begun, TK_MOST_STAGES))
+        return 0;
+    const float *bins = model->state.losses->values + stage * TK_STAGE_LOSSES;
+    size_t count = 0;
+    for (const float *bin = bins; bin < bins + TK_STAGE_LOSSES; bin += TK_BIN_LENGTH) {
+        if (bin[TK_BIN_STEPS] == 0)
+            continue;
+        if (points && 2 * count + 2 <= length)
+            points[2 * count] = bin[TK_BIN_LAST_STEP], points[2 * count + 1] = bin[TK_BIN_MEAN];
+        count++;
+    }
+    return count;
 }
 
 const char *tkgcn_model_weight_name(const tkgcn_model *model, size_t index)

@@ -20,12 +20,18 @@ void tk_buffer_release(tk_buffer *buffer);
 /* Replaces the buffer by a copy if anyone else holds it. */
 tkgcn_status tk_buffer_own(tk_buffer **buffer);
 
+/* The history of losses is [stage][bin][field]. A bin holds consecutive steps, or none. */
+enum { TK_MOST_STAGES = 4, TK_LOSS_BINS = 128 };
+enum { TK_BIN_LAST_STEP, TK_BIN_STEPS, TK_BIN_MEAN, TK_BIN_LENGTH };
+enum { TK_STAGE_LOSSES = TK_LOSS_BINS * TK_BIN_LENGTH, TK_LOSSES = TK_MOST_STAGES * TK_STAGE_LOSSES };
+
 /* All that training changes. A copy made with tk_model_state_copy() costs nothing, and undoes a failed call.
  */
 typedef struct {
     tk_network *network;
     tk_buffer *weights;
     tk_buffer *calibration; /* of these weights, or NULL */
+    tk_buffer *losses;      /* NULL until a fit takes a step */
     double time_step;
     bool trained;        /* it can forecast */
     size_t stages_begun; /* ever; what a stage fits in closed form on its first run is kept afterwards */

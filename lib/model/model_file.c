@@ -97,7 +97,7 @@ tkgcn_status tkgcn_model_save(const tkgcn_model *model, const char *path)
     const tk_model_state *state = &model->state;
     const tk_catalog *catalog = &state->network->catalog;
     contents list = {
-        &arena, tk_arena_allocate(&arena, catalog->count + (size_t)2 * TK_MOST_LEVELS + 6, sizeof(tk_array)),
+        &arena, tk_arena_allocate(&arena, catalog->count + (size_t)2 * TK_MOST_LEVELS + 7, sizeof(tk_array)),
         0};
     if (!list.arrays)
         return TKGCN_ERROR_MEMORY;
@@ -122,6 +122,8 @@ tkgcn_status tkgcn_model_save(const tkgcn_model *model, const char *path)
             state->weights->values + weight->offset);
     if (state->calibration)
         add(&list, "calibration", TK_FLOAT32, 1, state->calibration->length, state->calibration->values);
+    if (state->losses)
+        add(&list, "training.losses", TK_FLOAT32, TK_MOST_STAGES, TK_STAGE_LOSSES, state->losses->values);
     if (state->optimizer_state)
         add(&list, "optimizer.state", TK_FLOAT32, 1, state->optimizer_state->length,
             state->optimizer_state->values);
@@ -268,6 +270,18 @@ static tkgcn_status read_weights(const tk_archive *archive, tk_model_state *stat
     return state->optimizer_state ? TKGCN_OK : TKGCN_ERROR_MEMORY;
 }
 
+static tkgcn_status read_losses(const tk_archive *archive, tk_model_state *state)
+{
+    const tk_array *array = NULL;
+    if (!tk_archive_array(archive, "training.losses"))
+        return TKGCN_OK;
+    TK_TRY(find(archive, "training.losses", TK_FLOAT32, TK_STAGE_LOSSES, &array));
+    if (array->shape[0] != TK_MOST_STAGES)
+        return TK_FAIL(TKGCN_ERROR_FORMAT, "the array training.losses has %zu rows", array->shape[0]);
+    state->losses = tk_buffer_create(array->data, TK_LOSSES);
+    return state->losses ? TKGCN_OK : TKGCN_ERROR_MEMORY;
+}
+
 static tkgcn_status read_state(const tk_archive *archive, tk_model_state *state)
 {
     const char *format = tk_archive_metadatum(archive, "format"),
@@ -297,6 +311,7 @@ static tkgcn_status read_state(const tk_archive *archive, tk_model_state *state)
     const tk_input_shape inputs = {(size_t)numbers[INPUTS], (size_t)numbers[PARAMETERS],
                                    numbers[INPUTS_PER_NODE] != 0};
     TK_TRY(read_network(archive, (size_t)numbers[CHANNELS], inputs, &state->network));
+    TK_TRY(read_losses(archive, state));
     return read_weights(archive, state);
 }
 

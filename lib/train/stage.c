@@ -20,7 +20,7 @@ const tk_stage *tk_stage_at(const tk_settings *settings, size_t index)
     };
     if (settings->automatic.enabled)
         return index == 0 ? &tk_choice_stage : NULL;
-    const tk_stage *const stages[] = {
+    const tk_stage *const stages[TK_MOST_STAGES] = {
         of_codec[settings->codec.kind][0],
         of_codec[settings->codec.kind][1],
         of_stepper[settings->stepper.kind],

@@ -141,6 +141,38 @@ static void a_fit_cancelled_at_any_step_resumes_also_from_a_file(void **state)
     }
 }
 
+static int32_t sum_threes(void *user, const char *stage, int64_t step, int64_t step_count, double loss)
+{
+    (void)stage;
+    if (step_count == 300)
+        ((double *)user)[(step - 1) / 3] += loss;
+    return step == 100;
+}
+
+static void the_loss_history_holds_means_across_a_resume_and_until_the_next_fit(void **state)
+{
+    (void)state;
+    double sums[100] = {0}, points[200];
+    tkgcn_model *model = NULL, *stopped = create_sheet_model(NULL, "codec.steps: 300");
+    assert_int_equal(tkgcn_model_loss_history(stopped, 0, NULL, 0), 0);
+    assert_fails(fit_wave(stopped, sum_threes, sums), TKGCN_CANCELLED, "after step 100");
+    assert_ok(tkgcn_model_save(stopped, scratch_path("stopped")));
+    assert_ok(tkgcn_model_load(NULL, scratch_path("stopped"), &model));
+    assert_ok(fit_wave(model, sum_threes, sums));
+    assert_int_equal(tkgcn_model_loss_history(model, 0, points, 200), 100);
+    for (size_t i = 0; i < 100; i++) {
+        assert_close(points[2 * i], 3 * (double)(i + 1), 0);
+        assert_close(points[2 * i + 1], sums[i] / 3, 1e-6 * sums[i]);
+    }
+    assert_int_equal(tkgcn_model_loss_history(model, 1, points, 3), STEPS);
+    assert_close(points[2], 6, 0);
+    assert_int_equal(tkgcn_model_loss_history(model, 2, NULL, 0), 0);
+    assert_fails(fit_wave(model, sum_threes, sums), TKGCN_CANCELLED, "after step 100");
+    assert_int_equal(tkgcn_model_loss_history(model, 0, NULL, 0), 34);
+    tkgcn_model_release(stopped);
+    tkgcn_model_release(model);
+}
+
 static void a_second_fit_goes_on_from_the_weights(void **state)
 {
     (void)state;
@@ -285,6 +317,7 @@ int main(void)
         cmocka_unit_test(the_seed_decides_the_model),
         cmocka_unit_test(fit_equals_the_explicit_loop),
         cmocka_unit_test(a_fit_cancelled_at_any_step_resumes_also_from_a_file),
+        cmocka_unit_test(the_loss_history_holds_means_across_a_resume_and_until_the_next_fit),
         cmocka_unit_test(a_second_fit_goes_on_from_the_weights),
         cmocka_unit_test(a_diverged_fit_leaves_the_model_as_it_was),
         cmocka_unit_test(a_trained_model_survives_a_fit_that_diverges),
