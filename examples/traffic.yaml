@@ -10,7 +10,6 @@ local: {width: 48, hidden: 16, embedding: 16, substeps: 1, diffusion: 0.3, edge_
 
 # An hour of history, then an hour ahead, scored in absolute error.
 local.forced: 12
-local.scores_forced: false
-local.first_unroll: 12
+local.first_unroll: 3
 local.unroll: 12
 stepper: {warm_up: 12, loss: absolute, steps: 800, batch: 8, rate: 0.01, weight_decay: 0.5}

@@ -65,7 +65,7 @@ static tkgcn_status gather_step(const tk_model_state *state, bool regresses, tk_
         for (size_t i = 0; i < modes * latent; i++)
             step->weight[lag * step->width * latent + i] = weight[(lag * read + network->drive) * latent + i];
     const float *matrix = has_matrix ? weight_named(state, "koopman.matrix") : NULL;
-    const double share = regresses ? network->settings->stepper.share : 1;
+    const double share = regresses ? network->settings->stepper.share.items[0] : 1;
     for (size_t i = 0; matrix && i < latent * latent; i++)
         step->weight[i] += share * matrix[i % latent * latent + i / latent];
     return TKGCN_OK;

@@ -26,7 +26,7 @@ static tk_memory memory(const tk_network *network)
 {
     const tk_settings *settings = network->settings;
     const size_t warm_up = (size_t)settings->stepper.warm_up, forced = (size_t)settings->local.forced;
-    const size_t fewest = warm_up / 2 + (settings->local.scores_forced ? 1 : forced);
+    const size_t fewest = warm_up / 2 + 1;
     return settings->local.hidden ? (tk_memory){fewest, 2 * (warm_up + forced)} : (tk_memory){1, 1};
 }
 

@@ -32,7 +32,8 @@ tk_tensor *tk_step(tk_tape *tape, const tk_network *network, tk_tensor *z)
     if (network->settings->regression.kind == TK_REGRESSION_NONE)
         return next;
     return tk_regression(tape, network, z,
-                         next ? tk_mix(tape, network->settings->stepper.share, next, 0, NULL) : NULL);
+                         next ? tk_mix(tape, network->settings->stepper.share.items[0], next, 0, NULL)
+                              : NULL);
 }
 
 static tkgcn_status find_memory(tk_network *network)

@@ -15,10 +15,11 @@ const tk_preset tk_presets[TK_PRESET_COUNT] = {
     {"tkgcn",
      "The default: POD with a graph correction, a Transformer, and a Koopman operator on kernel observables.",
 
-     "codec: {kind: pod-graph, latent: 320, channels: [8, 8, 8], steps: 3000, batch: 16, rate: 0.02, loss: "
+     "codec: {kind: pod-graph, latent: 320, channels: [8, 8, 8], steps: 6000, batch: 16, rate: 0.02, loss: "
      "root}\n"
      "koopman.horizon: 0\ninputs.gain: 10\n"
-     "stepper: {window: 64, sequence: 128, warm_up: 24, share: 0.5, whitening: 0.6, noise: 0.2, recency: "
+     "stepper: {window: 64, sequence: 128, warm_up: 24, share: [0.5, 0], whitening: 0.6, noise: 0.2, "
+     "recency: "
      "0.06}\n"
      "stepper.steps: 1200\nstepper.batch: 4\nstepper.rate: 3e-3\nstepper.weight_decay: 1\nstepper.loss: "
      "root\n"

@@ -76,8 +76,8 @@ typedef struct {
     } koopman;
     struct {
         int32_t kind, window, sequence, warm_up;
-        double share, whitening, recency;
-        tk_reals noise;
+        double whitening, recency;
+        tk_reals share, noise;
         tk_budget budget;
     } stepper;
     struct {
@@ -89,7 +89,7 @@ typedef struct {
     struct {
         int32_t width, hidden, embedding, substeps, diffusing, forced, first_unroll, unroll;
         double diffusion, edge_gain, margin;
-        bool scores_forced;
+
     } local;
     struct {
         int32_t period, longest;

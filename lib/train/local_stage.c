@@ -101,9 +101,7 @@ static void load_sample(tkgcn_optimizer *optimizer, size_t index, size_t warm_up
         tk_mark_missing(dataset, start + i + 1,
                         memcpy(optimizer->target->value + (row + i) * values, frame, values * sizeof *frame));
     }
-    const size_t unscored = network->settings->local.scores_forced ? 0 : forced - 1;
-    tk_fill(optimizer->input, row + unscored, row + length,
-            1 / (double)(optimizer->part_size * (length - unscored)));
+    tk_fill(optimizer->input, row, row + length, 1 / (double)(optimizer->part_size * length));
 }
 
 static void load(tkgcn_optimizer *optimizer, size_t first_sample)

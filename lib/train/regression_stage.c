@@ -18,7 +18,7 @@ static size_t fewest_frames(const tk_settings *settings)
 static void subtract_predictions(tk_runner *stepper, const tkgcn_dataset *dataset,
                                  const tk_regression_data *data)
 {
-    const float share = (float)data->model->state.network->settings->stepper.share;
+    const float share = (float)data->model->state.network->settings->stepper.share.items[0];
     for (size_t run = 0; run < dataset->run_count; run++) {
         memset(stepper->tape.state, 0, stepper->tape.state_length * sizeof(float));
         stepper->tape.seen = 0;
@@ -81,19 +81,28 @@ static void weigh_features(const tk_regression_data *data)
                               : data->whitening.scale[i] * sqrt((double)modes));
 }
 
+/* The keys that shape the regression go together; the two after them are then tried one at a time, if they
+ * have any effect. */
+static tkgcn_status choose_settings(const tk_training *training)
+{
+    enum { TOGETHER = 6 };
+    const char *keys[TOGETHER + 3] = {"regression.order",     "regression.stride", "regression.modes",
+                                      "regression.sharpness", "regression.skip",   "regression.ridge"};
+    size_t count = TOGETHER;
+    if (training->model->state.network->drive > 0)
+        keys[count++] = "regression.input_weight";
+    if (training->model->state.network->stepper)
+        keys[count++] = "stepper.share";
+    TK_TRY(tk_search(training, &tk_regression_stage, keys, TOGETHER));
+    for (size_t i = TOGETHER; i < count; i++)
+        TK_TRY(tk_search(training, &tk_regression_stage, keys + i, 1));
+    return TKGCN_OK;
+}
+
 static tkgcn_status fit(const tk_training *training, bool first_time)
 {
     (void)first_time;
-    const char *const keys[] = {"regression.order",
-                                "regression.stride",
-                                "regression.modes",
-                                "regression.sharpness",
-                                "regression.skip",
-                                "regression.ridge",
-                                training->model->state.network->drive > 0 ? "regression.input_weight" : NULL,
-                                NULL};
-    /* Without inputs their weight has no effect, so its candidates stay as they are. */
-    TK_TRY(tk_search(training, &tk_regression_stage, keys));
+    TK_TRY(choose_settings(training));
     TK_SCOPED_ARENA(arena);
     tk_model_state *state = &training->model->state;
     TK_TRY(tk_buffer_own(&state->weights));

@@ -7,21 +7,22 @@
 
 enum { MOST_COMBINATIONS = 10000 };
 
-static size_t count_combinations(const tk_settings *settings, const char *const *keys)
+static size_t count_combinations(const tk_settings *settings, const char *const *keys, size_t key_count)
 {
     size_t count = 1;
-    for (; *keys; keys++)
+    for (; key_count > 0; keys++, key_count--)
         count = tk_product(count, tk_list_count(tk_schema_find(&tk_model_schema, *keys), settings));
     return count;
 }
 
-/* Cuts each list to the item that combination number `index` takes from it. */
-static tkgcn_status apply_combination(tk_model_state *state, const char *const *keys, size_t index)
+/* Cuts each of the first `key_count` lists to the item that combination number `index` takes from it. */
+static tkgcn_status apply_combination(tk_model_state *state, const char *const *keys, size_t key_count,
+                                      size_t index)
 {
     const tk_settings *settings = state->network->settings;
     tkgcn_config *config = NULL;
     tkgcn_status status = tkgcn_config_clone(state->network->config, &config);
-    for (; *keys && status == TKGCN_OK; keys++) {
+    for (; *keys && key_count > 0 && status == TKGCN_OK; keys++, key_count--) {
         const tk_setting *key = tk_schema_find(&tk_model_schema, *keys);
         const void *list = (const char *)settings + key->offset;
         const size_t count = tk_list_count(key, settings), item = index % count;
@@ -56,7 +57,7 @@ static tkgcn_status try_combination(const tk_training *training, const tk_stage 
     const tk_training inner = {&trial, holds_out ? training->dataset : &head,
                                training->progress && stage->budget ? pass_on : NULL, (void *)training,
                                training->host};
-    tkgcn_status status = apply_combination(&trial.state, keys, index);
+    tkgcn_status status = apply_combination(&trial.state, keys, SIZE_MAX, index);
     if (status == TKGCN_OK)
         status = tk_train(&inner, tk_stage_index(settings, stage));
     if (status == TKGCN_OK)
@@ -65,10 +66,11 @@ static tkgcn_status try_combination(const tk_training *training, const tk_stage 
     return tk_is_lost_trial(status) ? TKGCN_OK : status;
 }
 
-tkgcn_status tk_search(const tk_training *training, const tk_stage *stage, const char *const *keys)
+tkgcn_status tk_search(const tk_training *training, const tk_stage *stage, const char *const *keys,
+                       size_t key_count)
 {
     const tk_settings *settings = training->model->state.network->settings;
-    const size_t count = count_combinations(settings, keys);
+    const size_t count = count_combinations(settings, keys, key_count);
     if (count == 1)
         return TKGCN_OK;
     if (count > MOST_COMBINATIONS)
@@ -87,5 +89,5 @@ tkgcn_status tk_search(const tk_training *training, const tk_stage *stage, const
         if (error < best)
             best = error, chosen = index;
     }
-    return apply_combination(&training->model->state, keys, chosen);
+    return apply_combination(&training->model->state, keys, key_count, chosen);
 }

@@ -48,7 +48,7 @@ static tkgcn_status fit_latent_scaler(const tk_training *training)
 static tkgcn_status prepare(const tk_training *training, bool first_time)
 {
     static const char *const keys[] = {"stepper.noise", NULL};
-    TK_TRY(tk_search(training, &tk_stepper_stage, keys));
+    TK_TRY(tk_search(training, &tk_stepper_stage, keys, 1));
     TK_TRY(tk_buffer_own(&training->model->state.weights));
     return first_time ? fit_latent_scaler(training) : TKGCN_OK;
 }

@@ -26,12 +26,11 @@ tkgcn_status tk_forecast_along(tkgcn_forecaster *forecaster, const tkgcn_dataset
  * It is infinite if one diverges or none can start. */
 tkgcn_status tk_validate(const tkgcn_model *model, const tkgcn_dataset *dataset, size_t first, double *error);
 
-/* Tries every combination of the candidates of `keys`, a list that ends with NULL, by training from `stage`
- * on, and reconfigures the model with the best. */
-tkgcn_status tk_search(const tk_training *training, const tk_stage *stage, const char *const *keys);
-
-/* Calibrates a fitted model if that takes no more gradient steps. Too few frames are no failure. */
-tkgcn_status tk_calibrate_after_fit(const tk_training *training);
+/* Tries every combination of the candidates of the first `key_count` of `keys`, a list that ends with NULL,
+ * by training from `stage` on, and reconfigures the model with the best. The other keys take their first
+ * candidates meanwhile. */
+tkgcn_status tk_search(const tk_training *training, const tk_stage *stage, const char *const *keys,
+                       size_t key_count);
 
 /* True for a failure that belongs to one candidate, and need not end the search. */
 static inline bool tk_is_lost_trial(tkgcn_status status)

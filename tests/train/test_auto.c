@@ -108,7 +108,7 @@ static void an_optimizer_makes_the_choice_too(void **state)
 static void it_is_an_error_if_no_preset_works(void **state)
 {
     (void)state;
-    tkgcn_model *model = create_preset_model("auto", "{period: 13.7, regression.order: 9}");
+    tkgcn_model *model = create_preset_model("auto", "{period: 13.7, regression.order: 9, codec.kind: pod}");
     assert_fails(fit_frames(model, wave_series(1), 5), TKGCN_ERROR_SHAPE, "no preset");
     tkgcn_model_release(model);
 }
