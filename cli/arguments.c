@@ -12,6 +12,8 @@ enum {
     OPERAND_CODE = 1,        /* what getopt_long returns for a word that is no option */
     FIRST_OPTION_CODE = 256, /* past every short option */
     MOST_THREADS = 1024,
+    SMALLEST_PANEL = 32,
+    LARGEST_PANEL = 2048,
     USUAL_CHECKPOINT_SECONDS = 60,
     HELP_COLUMN = 24,
 };
@@ -45,6 +47,14 @@ static const struct {
     [OPTION_CONFIG] = {"config", "FILE"},
     [OPTION_SET] = {"set", "KEY=VALUE"},
     [OPTION_SEED] = {"seed", "N"},
+    [OPTION_SHOW] = {"show", "WHAT"},
+    [OPTION_AT] = {"at", "A,B,..."},
+    [OPTION_VIEW] = {"view", "AZ,EL[,ROLL]"},
+    [OPTION_TURN] = {"turn", "DEGREES"},
+    [OPTION_RANGE] = {"range", "LOW,HIGH"},
+    [OPTION_SIZE] = {"size", "PIXELS"},
+    [OPTION_NAMES] = {"names", "A,B,..."},
+    [OPTION_TITLE] = {"title", "TEXT"},
     [OPTION_CHECKPOINT] = {"checkpoint", "SECONDS"},
     [OPTION_RESUME] = {"resume", NULL},
     [OPTION_THREADS] = {"threads", "N"},
@@ -55,6 +65,7 @@ static const struct {
     [OPTION_OUT_STIMULUS] = {"out-stimulus", "FILE"},
     [OPTION_OUT_LOWER] = {"out-lower", "FILE"},
     [OPTION_OUT_UPPER] = {"out-upper", "FILE"},
+    [OPTION_REPORT] = {"report", "PAGE"},
     [OPTION_HELP] = {"help", NULL},
 };
 
@@ -67,6 +78,7 @@ const char mesh_help[] = "a mesh file, or 'builtin' for the generated ventricles
            observations_help[] = "a series that corrects the forecast in mid-run; NaN is unobserved",
            level_help[] = "what prediction intervals should hold, 0.5 to 0.99 (default: 0.9)",
            kind_help[] = "what a CSV or VTK file holds (default: what it looks like)",
+           view_help[] = "the azimuth, elevation and roll of pictures, in degrees",
            json_help[] = "print the result as JSON";
 
 const char *option_name(option_id id)
@@ -179,6 +191,10 @@ static outcome parse_values(arguments *given)
     TRY(check_choice(given, OPTION_CARDIAC, "yes", "no"));
     TRY(check_choice(given, OPTION_HEADER, "yes", "no"));
     TRY(check_choice(given, OPTION_KIND, "mesh", "series"));
+    TRY(parse_count(given, OPTION_SIZE, SMALLEST_PANEL, LARGEST_PANEL, &given->size));
+    const char *view = given->text[OPTION_VIEW];
+    if (view && parse_numbers(view, NULL) != 2 && parse_numbers(view, NULL) != 3)
+        return FAIL(MISUSE, "--view must be two or three angles in degrees, as in 30,20, but is '%s'", view);
     const char *step = given->text[OPTION_DT];
     if (step) {
         char *end = NULL;
@@ -218,9 +234,11 @@ static outcome take_option(const command *chosen, int id, const char *value, arg
     if (id == OPTION_PARAMETERS && parse_numbers(value, NULL) == 0)
         return FAIL(MISUSE, "--parameters must be numbers between commas, as in 1.5,2, but is '%s'", value);
     const char **place = place_in_run(chosen, id, given), *before = place ? *place : given->text[id];
+    if (id == OPTION_FORECAST)
+        given->forecasts[given->forecast_count++] = value;
     if (id == OPTION_SET)
         given->assignments[given->assignment_count++] = value;
-    else if (options[id].value && before)
+    else if (options[id].value && before && !(id == OPTION_FORECAST && chosen->takes_several_forecasts))
         return FAIL(MISUSE, "--%s is given twice: '%s' and '%s'%s", options[id].name, before, value,
                     place && chosen->takes_several_series ? "; put each after its own --series" : "");
     if (place)
@@ -255,11 +273,12 @@ static outcome take_words(const command *chosen, int count, char **words, argume
 outcome parse_arguments(const command *chosen, int count, char **words, arguments *given)
 {
     *given = (arguments){.assignments = calloc((size_t)count, sizeof *given->assignments),
+                         .forecasts = calloc((size_t)count, sizeof *given->forecasts),
                          .runs = calloc((size_t)count, sizeof *given->runs),
                          .checkpoint_seconds = USUAL_CHECKPOINT_SECONDS,
                          .time_step = 1,
                          .level = 0.9};
-    if (!given->assignments || !given->runs)
+    if (!given->assignments || !given->forecasts || !given->runs)
         return FAIL(FAILURE, "out of memory");
     TRY(take_words(chosen, count, words, given));
     if (given->text[OPTION_HELP])
@@ -275,5 +294,6 @@ outcome parse_arguments(const command *chosen, int count, char **words, argument
 void arguments_free(arguments *given)
 {
     free(given->assignments);
+    free(given->forecasts);
     free(given->runs);
 }

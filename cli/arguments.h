@@ -33,6 +33,14 @@ typedef enum {
     OPTION_CONFIG,
     OPTION_SET,
     OPTION_SEED,
+    OPTION_SHOW,
+    OPTION_AT,
+    OPTION_VIEW,
+    OPTION_TURN,
+    OPTION_RANGE,
+    OPTION_SIZE,
+    OPTION_NAMES,
+    OPTION_TITLE,
     OPTION_CHECKPOINT,
     OPTION_RESUME,
     OPTION_THREADS,
@@ -43,6 +51,7 @@ typedef enum {
     OPTION_OUT_STIMULUS,
     OPTION_OUT_LOWER,
     OPTION_OUT_UPPER,
+    OPTION_REPORT,
     OPTION_HELP,
     OPTION_COUNT,
 } option_id;
@@ -65,12 +74,14 @@ typedef struct {
     const char *text[OPTION_COUNT]; /* NULL if it was not given, empty for a flag */
     const char **assignments;       /* every --set, in order */
     size_t assignment_count;
+    const char **forecasts; /* every --forecast, in order */
+    size_t forecast_count;
     run_options *runs; /* in order; there is room for the first even without --series */
     size_t run_count;
 
     /* The numeric options; 0 where not given, but for the last three, which have defaults. */
     frame_range frames;
-    size_t horizon, origins, channel, modes, threads;
+    size_t horizon, origins, channel, modes, size, threads;
     size_t checkpoint_seconds;
     double time_step, level;
 } arguments;
@@ -82,7 +93,7 @@ typedef struct {
     const char *usage;   /* what follows "tkgcn " */
     const char *details; /* for --help */
     const char *operand; /* its name, or NULL if there is none */
-    bool operand_is_optional, takes_several_series;
+    bool operand_is_optional, takes_several_series, takes_several_forecasts;
     struct {
         const char *help; /* NULL if the command does not take this option */
         bool required;
@@ -92,11 +103,11 @@ typedef struct {
 
 extern const command simulate_command, train_command, forecast_command, evaluate_command, compare_command,
     spectrum_command, convert_command, info_command, config_command;
-extern const command calibrate_command, novelty_command;
+extern const command calibrate_command, novelty_command, render_command;
 
 /* The help of the options that mean the same to every command. */
 extern const char mesh_help[], checked_dt_help[], preset_help[], set_help[], seed_help[], threads_help[],
-    json_help[], kind_help[], observations_help[], level_help[];
+    json_help[], kind_help[], observations_help[], level_help[], view_help[];
 
 /* What goes with a series, for a command's table. */
 #define RECORDING_OPTIONS                                                                                    \

@@ -1,6 +1,7 @@
 /* tkgcn compare: trains presets on one series, and ranks them on the frames that follow. */
 #include "files.h"
 #include "frames.h"
+#include "page/page.h"
 #include "progress.h"
 #include "scores.h"
 
@@ -203,22 +204,31 @@ static outcome run_lineup(session *work, const arguments *given, lineup *presets
     TRY(check_shape(work->series, given->text[OPTION_SERIES], "the mesh", tkgcn_graph_node_count(work->graph),
                     0));
     TRY(trial_load(&result->test, work->series, given, given->horizon, time_step_of(given, work->series, 1)));
+    TRY(start_report(work, given));
     TRY(evaluation_reserve(result, presets->count));
     CHECK(create_training_set(&result->test, true, &work->dataset));
     CHECK(create_training_set(&result->test, false, &work->undriven_dataset));
+    double best = INFINITY;
     for (size_t i = 0; i < presets->count; i++) {
         method *row = result->methods + i;
         memcpy(row->name, presets->entries[i].name, NAME_SIZE);
         fprintf(stderr, "preset %zu of %zu: %s\n", i + 1, presets->count, row->name);
         note_failure(row, try_preset(work, presets->entries + i, row));
         progress_end_line();
+        if (given->text[OPTION_REPORT] && merit(&result->test, row) < best) { /* for its modes */
+            best = merit(&result->test, row);
+            tkgcn_model_release(work->other_model);
+            work->other_model = work->model;
+            work->model = NULL;
+        }
     }
     rank_by_mse(result);
     if (given->text[OPTION_JSON])
         print_json(result);
     else
         print_ranking(result);
-    return *result->methods[0].failure ? FAIL(FAILURE, "every preset failed") : SUCCESS;
+    return *result->methods[0].failure ? FAIL(FAILURE, "every preset failed")
+                                       : write_report(work, given, work->other_model);
 }
 
 static outcome compare(session *work, const arguments *given)
@@ -255,6 +265,7 @@ const command compare_command = {
             [OPTION_SEED] = {.help = seed_help},
             [OPTION_THREADS] = {.help = threads_help},
             [OPTION_JSON] = {.help = json_help},
+            REPORT_OPTIONS,
         },
     .run = compare,
 };

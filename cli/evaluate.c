@@ -1,6 +1,7 @@
 /* tkgcn evaluate: scores a forecast against the truth, beside persistence and replay. */
 #include "files.h"
 #include "frames.h"
+#include "page/page.h"
 #include "scores.h"
 
 #include <stdio.h>
@@ -45,8 +46,7 @@ static outcome load_for_file(session *work, const arguments *given)
     return read_frames(work->saved_forecast, path, (frame_range){0, horizon}, &work->forecast);
 }
 
-/* Replay takes no notice of the mesh, so loose nodes stand in for it. */
-static outcome create_replay(session *work)
+static outcome create_loose_nodes(session *work)
 {
     const trial *test = &work->scores.test;
     double *points = calloc(test->node_count, 3 * sizeof *points);
@@ -55,6 +55,15 @@ static outcome create_replay(session *work)
     tkgcn_status status = tkgcn_graph_create_from_edges(points, 3 * test->node_count, NULL, 0, &work->graph);
     free(points);
     CHECK(status);
+    return SUCCESS;
+}
+
+/* Replay takes no notice of the mesh, so loose nodes can stand in for it. */
+static outcome create_replay(session *work)
+{
+    const trial *test = &work->scores.test;
+    if (!work->graph)
+        TRY(create_loose_nodes(work));
     CHECK(tkgcn_model_config_create(&work->config));
     CHECK(tkgcn_config_set(work->config, "preset", method_names[REPLAY]));
     CHECK(tkgcn_model_create(work->context, work->graph, test->channel_count, work->config,
@@ -141,7 +150,10 @@ static outcome evaluate(session *work, const arguments *given)
 {
     if (!given->operand == !given->text[OPTION_FORECAST])
         return FAIL(MISUSE, "evaluate needs either MODEL or --forecast FILE");
+    if (!given->text[OPTION_REPORT] && given->text[OPTION_MESH])
+        return FAIL(MISUSE, "--mesh is only for the pictures of --report");
     TRY(given->operand ? load_for_model(work, given) : load_for_file(work, given));
+    TRY(start_report(work, given));
     TRY(score_methods(work, given));
     if (given->text[OPTION_JSON]) {
         putchar('{');
@@ -152,7 +164,7 @@ static outcome evaluate(session *work, const arguments *given)
     } else {
         print_table(&work->scores, given->text[OPTION_BY_STEP]);
     }
-    return SUCCESS;
+    return write_report(work, given, work->model);
 }
 
 const command evaluate_command = {
@@ -168,6 +180,7 @@ const command evaluate_command = {
     .operand_is_optional = true,
     .options =
         {
+            [OPTION_MESH] = {.help = "the mesh of the report's pictures (default: the model's)"},
             [OPTION_SERIES] = {.help = "the true frames; NaN marks a missing value", .required = true},
             [OPTION_FORECAST] = {.help = "a saved forecast, whose first frame stands for frame B"},
             [OPTION_FRAMES] = {.help = "the observed frames (default: all but the last H)"},
@@ -178,6 +191,7 @@ const command evaluate_command = {
             [OPTION_THREADS] = {.help = threads_help},
             [OPTION_BY_STEP] = {.help = "list every step in the table; JSON always does"},
             [OPTION_JSON] = {.help = json_help},
+            REPORT_OPTIONS,
         },
     .run = evaluate,
 };

@@ -98,6 +98,21 @@ outcome load_margins(const tkgcn_model *model, double level, size_t step_count, 
     return SUCCESS;
 }
 
+outcome choose_drawn_graph(session *work, const arguments *given, const tkgcn_graph **graph)
+{
+    const char *name = given->text[OPTION_MESH];
+    if (name && !work->graph)
+        TRY(load_mesh(work, given, name));
+    *graph = name ? work->graph : tkgcn_model_graph(work->model);
+    const size_t node_count = tkgcn_graph_node_count(*graph);
+    if (name && work->series)
+        return check_shape(work->series, given->text[OPTION_SERIES], "the mesh", node_count, 0);
+    if (name && node_count != tkgcn_model_node_count(work->model))
+        return FAIL(FAILURE, "%s has %zu nodes, but the model has %zu", name, node_count,
+                    tkgcn_model_node_count(work->model));
+    return SUCCESS;
+}
+
 outcome load_model_and_series(session *work, const arguments *given)
 {
     const char *path = given->text[OPTION_SERIES];

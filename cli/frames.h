@@ -25,5 +25,8 @@ outcome check_values(const tkgcn_series *series, const char *path, frame_range r
 /* Replaces `*margins` by the half-widths of the first `step_count` prediction intervals. */
 outcome load_margins(const tkgcn_model *model, double level, size_t step_count, float **margins);
 
+/* The graph of --mesh, which is loaded if it has not been, or else the model's, or else NULL. */
+outcome choose_drawn_graph(session *work, const arguments *given, const tkgcn_graph **graph);
+
 /* Fills `model` from the operand and `series` from any --series, and checks that they and --dt agree. */
 outcome load_model_and_series(session *work, const arguments *given);

@@ -6,9 +6,19 @@
 #include <string.h>
 
 static const command *const commands[] = {
-    &simulate_command, &train_command,     &forecast_command, &evaluate_command,
-    &compare_command,  &calibrate_command, &novelty_command,  &spectrum_command,
-    &convert_command,  &info_command,      &config_command,   NULL,
+    &simulate_command,
+    &train_command,
+    &forecast_command,
+    &evaluate_command,
+    &compare_command,
+    &calibrate_command,
+    &novelty_command,
+    &spectrum_command,
+    &render_command,
+    &convert_command,
+    &info_command,
+    &config_command,
+    NULL,
 };
 
 static void print_overview(FILE *stream)

@@ -1,3 +1,8 @@
+picture_deps = []
+foreach name : ['cgif', 'fontconfig', 'freetype2', 'libpng']
+  picture_deps += dependency(name, include_type: 'system')
+endforeach
+
 tkgcn_command = executable(
   'tkgcn',
   files(
@@ -14,8 +19,27 @@ tkgcn_command = executable(
     'info.c',
     'main.c',
     'output.c',
+    'page/chart.c',
+    'page/glimpse.c',
+    'page/markup.c',
+    'page/page.c',
+    'page/tables.c',
+    'picture/camera.c',
+    'picture/canvas.c',
+    'picture/colour.c',
+    'picture/encode_gif.c',
+    'picture/encode_png.c',
+    'picture/figure.c',
+    'picture/paint.c',
+    'picture/raster.c',
+    'picture/scene.c',
+    'picture/shape.c',
+    'picture/subjects.c',
+    'picture/text.c',
+    'picture/ticks.c',
     'progress.c',
     'recording.c',
+    'render.c',
     'report.c',
     'scores.c',
     'scoring.c',
@@ -26,7 +50,7 @@ tkgcn_command = executable(
     'trial.c',
     'trust.c',
   ),
-  dependencies: [tkgcn_io_dep, math_dep],
+  dependencies: [tkgcn_io_dep, math_dep, picture_deps],
   install_rpath: program_rpath,
   install: true,
 )

@@ -6,10 +6,7 @@
 const char *const metric_headings[METRIC_COUNT] = {"MSE", "MAE", "relative"};
 static const char *const metric_keys[METRIC_COUNT] = {"mse", "mae", "relative"};
 
-static const struct {
-    const char *key, *heading;
-    bool is_count;
-} measures[BEAT_MEASURE_COUNT] = {
+const beat_measure beat_measures[BEAT_MEASURE_COUNT] = {
     [TKGCN_BEATS_MATCHED] = {"matched", "matched", true},
     [TKGCN_BEATS_MISSED] = {"missed", "missed", true},
     [TKGCN_BEATS_EXTRA] = {"extra", "extra", true},
@@ -32,13 +29,13 @@ static void print_beats(const evaluation *result)
 {
     printf("\n%-16s", "beats");
     for (size_t i = 0; i < BEAT_MEASURE_COUNT; i++)
-        printf(" %*s", measures[i].is_count ? 7 : 10, measures[i].heading);
+        printf(" %*s", beat_measures[i].is_count ? 7 : 10, beat_measures[i].heading);
     for (const method *each = result->methods; each < result->methods + result->method_count; each++) {
         if (*each->failure)
             continue;
         printf("\n%-16s", each->name);
         for (size_t i = 0; i < BEAT_MEASURE_COUNT; i++)
-            if (measures[i].is_count)
+            if (beat_measures[i].is_count)
                 printf(" %7.0f", each->beats[i]);
             else
                 print_cell(each->beats[i]);
@@ -94,7 +91,7 @@ static void print_beat_errors(const trial *test, const method *each, size_t part
 {
     (void)test, (void)part;
     for (size_t i = 0; i < BEAT_MEASURE_COUNT; i++)
-        print_json_member(i ? ", " : "", measures[i].key, each->beats[i]);
+        print_json_member(i ? ", " : "", beat_measures[i].key, each->beats[i]);
 }
 
 static void print_json_part(const evaluation *result, size_t part)

@@ -89,7 +89,7 @@ static tkgcn_status roll_out(contestant *self, size_t origin)
     return tkgcn_forecaster_restore(self->forecaster, self->snapshot, size);
 }
 
-static tkgcn_status pool_origins(contestant *self, const method *result)
+static tkgcn_status pool_origins(contestant *self, method *result)
 {
     const trial *test = self->test;
     const size_t width = test->node_count * test->scored_channels;
@@ -103,6 +103,8 @@ static tkgcn_status pool_origins(contestant *self, const method *result)
         PASS(self->predict(self, origin));
         trial_keep_scored(test, self->forecast, test->horizon);
         PASS(tkgcn_score_add(self->score, self->forecast, truth, test->horizon * width));
+        if (index == 0 && test->is_glimpsed)
+            PASS(glimpse_frames(&result->kept, test, self->forecast));
         coverage_add(&result->intervals, self->forecast, truth);
         if (self->beats)
             PASS(tkgcn_beat_score_add(self->beats, self->forecast, truth, test->horizon * width));
@@ -151,6 +153,7 @@ tkgcn_status score_model(const trial *test, const tkgcn_model *model, method *re
 {
     const bool driven = tkgcn_model_input_count(model) > 0 || tkgcn_model_run_parameter_count(model) > 0;
     contestant self = {roll_out, test, .record = driven ? test->record : recording_undriven(&test->record)};
+    glimpse_losses(&result->kept, model);
     tkgcn_status status = recording_start(&self.record, model, &self.forecaster);
     if (status == TKGCN_OK)
         status = compete(self, result);
@@ -196,6 +199,7 @@ void evaluation_free(evaluation *result)
 {
     for (size_t i = 0; i < result->method_count; i++) {
         free(result->methods[i].steps);
+        glimpse_free(&result->methods[i].kept);
         coverage_free(&result->methods[i].intervals);
     }
     free(result->methods);

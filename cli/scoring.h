@@ -2,6 +2,7 @@
 #pragma once
 
 #include "coverage.h"
+#include "page/glimpse.h"
 
 #include <tkgcn/tkgcn.h>
 
@@ -21,6 +22,7 @@ typedef struct {
     double step_seconds;                        /* with decoding */
     double training_seconds, shared_seconds;    /* the first includes the second, spent on a shared codec */
     coverage intervals;                         /* scored with the errors, if it has been started */
+    glimpse kept;                               /* if the trial asks for it */
 } method;
 
 typedef struct {

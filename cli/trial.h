@@ -15,6 +15,8 @@ typedef struct {
     bool cardiac; /* beats are scored */
     double rest, peak;
     size_t missing;   /* values of the truth */
+    bool is_glimpsed; /* for a report, which follows one node */
+    size_t traced_node;
     recording record; /* with frames up to the last origin */
     float *truth;     /* the scored channels, from the first origin on */
 } trial;

@@ -1,5 +1,6 @@
 #!/bin/sh
-# Builds the tkgcn command, simulates a paced heart, trains on 1,200 frames, forecasts 300 more and scores them.
+# Builds the tkgcn command, simulates a paced heart, trains on 1,200 frames, forecasts 300 more, prints
+# their errors and writes a report.
 set -eu
 cd "$(dirname "$0")/.."
 build=${BUILD_DIR:-build}
@@ -15,6 +16,6 @@ echo "Writing to $PWD"
 
 set -x
 tkgcn simulate --mesh builtin --protocol 1 --out waves.npy
-tkgcn train --mesh builtin --series waves.npy --frames 0:1200 --preset paper --out model.safetensors
+tkgcn train --mesh builtin --series waves.npy --frames 0:1200 --out model.safetensors
 tkgcn forecast model.safetensors --series waves.npy --frames 0:1200 --horizon 300 --out forecast.npy
-tkgcn evaluate --forecast forecast.npy --series waves.npy --frames 0:1200
+tkgcn evaluate model.safetensors --series waves.npy --frames 0:1200 --report "$PWD/report.html"

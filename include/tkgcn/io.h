@@ -178,6 +178,10 @@ TKGCN_API tkgcn_status tkgcn_writer_continue_series(tkgcn_writer *writer, const 
 /** Writes the fields. After a failure, the files that were there are still whole. */
 TKGCN_API tkgcn_status tkgcn_writer_write(const tkgcn_writer *writer, const char *path);
 
+/** Writes any other file, such as a picture, as those above are written: one at @p path is replaced
+ * atomically. */
+TKGCN_API tkgcn_status tkgcn_file_write(const char *path, const void *bytes, size_t size);
+
 #ifdef __cplusplus
 }
 #endif

@@ -2,6 +2,7 @@
 #include "io/formats.h"
 
 #include "base/failure.h"
+#include "base/file.h"
 #include "base/float_state.h"
 #include "base/number.h"
 #include "io/table.h"
@@ -175,4 +176,11 @@ tkgcn_status tkgcn_mesh_write(const tkgcn_mesh *mesh, const char *path)
     tkgcn_status status = format->write_mesh(simple ? simple : mesh, path);
     tkgcn_mesh_release(simple);
     return tk_name_file(status, path);
+}
+
+tkgcn_status tkgcn_file_write(const char *path, const void *bytes, size_t size)
+{
+    TK_REQUIRE(path);
+    TK_REQUIRE(bytes);
+    return tk_file_replace(path, &(tk_bytes){bytes, size}, 1);
 }
