@@ -32,7 +32,8 @@ tkgcn_status tk_validate(const tkgcn_model *model, const tkgcn_dataset *dataset,
 tkgcn_status tk_search(const tk_training *training, const tk_stage *stage, const char *const *keys,
                        size_t key_count);
 
-/* Calibrates a fitted model if that takes no more gradient steps. Too few frames are no failure. */
+/* Calibrates a fitted model if that takes no more gradient steps, or a twin is asked for. Too few frames are
+ * no failure. */
 tkgcn_status tk_calibrate_after_fit(const tk_training *training);
 
 /* True for a failure that belongs to one candidate, and need not end the search. */
