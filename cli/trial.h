@@ -17,8 +17,9 @@ typedef struct {
     size_t missing;   /* values of the truth */
     bool is_glimpsed; /* for a report, which follows one node */
     size_t traced_node;
-    recording record; /* with frames up to the last origin */
-    float *truth;     /* the scored channels, from the first origin on */
+    size_t quiet_step; /* at which its activation maps start */
+    recording record;  /* with frames up to the last origin */
+    float *truth;      /* the scored channels, from the first origin on */
 } trial;
 
 /* Reads what the options choose of --series. A `horizon` of 0 stands for the usual one. */

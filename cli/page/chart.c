@@ -8,7 +8,7 @@
 #include <string.h>
 
 enum {
-    LEFT = 72,
+    LEFT = 84,
     RIGHT = 16,
     BOTTOM = 46,
     LEGEND_ROW = 20,
@@ -21,6 +21,7 @@ typedef struct {
     const chart *plot;
     extent x, y; /* y in decades, if it is logarithmic */
     int top, bottom;
+    bool logarithmic;
 } frame;
 
 static double across(const frame *axes, double x)
@@ -36,7 +37,7 @@ static double height_of(const frame *axes, double level)
 
 static double down(const frame *axes, double y)
 {
-    return height_of(axes, axes->plot->logarithmic ? log10(y) : y);
+    return height_of(axes, axes->logarithmic ? log10(y) : y);
 }
 
 static void write_ink(FILE *page, const char *attribute, colour ink)
@@ -71,23 +72,30 @@ static int write_legend(const frame *axes, FILE *page)
     return y + LEGEND_ROW;
 }
 
-/* Widens the range of the values to round ends, and returns the step between ticks. */
-static double choose_y(frame *axes)
+static extent levels_of(const chart *plot, bool logarithmic)
 {
-    const chart *plot = axes->plot;
     extent y = NO_EXTENT;
     for (const curve *each = plot->curves; each < plot->curves + plot->curve_count; each++)
         for (size_t i = 0; i < each->count; i++) {
-            const double level = plot->logarithmic ? log10(each->y[i]) : each->y[i];
+            const double level = logarithmic ? log10(each->y[i]) : each->y[i];
             if (isfinite(level))
                 y = (extent){fmin(y.low, level), fmax(y.high, level)};
         }
+    return y;
+}
+
+/* Widens the range of the values to round ends, and returns the step between ticks. */
+static double choose_y(frame *axes)
+{
+    extent y = levels_of(axes->plot, true);
+    axes->logarithmic = axes->plot->logarithmic && y.high - y.low > 1.3;
+    y = levels_of(axes->plot, axes->logarithmic);
     if (y.low >= y.high)
         y = y.low > y.high ? (extent){0, 1}
                            : (extent){y.low - fmax(1, fabs(y.low)), y.low + fmax(1, fabs(y.low))};
-    const double step = plot->logarithmic ? fmax(1, round_step(y.high - y.low, 10))
+    const double step = axes->logarithmic ? fmax(1, round_step(y.high - y.low, 10))
                                           : round_step(y.high - y.low, 6),
-                 grain = plot->logarithmic ? 1 : step / 4;
+                 grain = axes->logarithmic ? 1 : step / 4;
     axes->y = (extent){grain * floor(y.low / grain), grain * ceil(y.high / grain)};
     return step;
 }
@@ -99,7 +107,7 @@ static void write_y_axis(const frame *axes, double step)
         const double y = height_of(axes, marks.values[i]);
         fprintf(axes->page, "<path d=\"M%d %.1fH%d\" stroke=\"#e4e4e4\"/>", LEFT, y,
                 axes->plot->width - RIGHT);
-        if (axes->plot->logarithmic)
+        if (axes->logarithmic)
             fprintf(axes->page,
                     "<text x=\"%d\" y=\"%.1f\" text-anchor=\"end\">10<tspan dy=\"-6\" "
                     "font-size=\"10\">%s%.0f</tspan></text>\n",

@@ -19,7 +19,7 @@ typedef struct {
 
 typedef struct {
     const char *x_label, *y_label;
-    bool logarithmic; /* in y, where values of 0 lie on the floor */
+    bool logarithmic; /* in y, if that spans a factor of 20; values of 0 then lie on the floor */
     int width, height;
     const curve *curves;
     size_t curve_count;

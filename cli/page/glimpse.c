@@ -17,6 +17,34 @@ static int compare_spreads(const void *first, const void *second)
                                     : (a->node > b->node) - (a->node < b->node);
 }
 
+static size_t count_excited(const trial *test, size_t step, bool newly)
+{
+    const double middle = (test->rest + test->peak) / 2;
+    const float *now = test->truth + step * test->node_count;
+    size_t count = 0;
+    for (const float *value = now; value < now + test->node_count; value++)
+        count += *value >= middle && (!newly || *(value - test->node_count) < middle);
+    return count;
+}
+
+/* A map that starts while a wave is under way has a seam there. This finds when fewest nodes are excited, in
+ * the first half of the horizon, and goes back to before any beat that has begun by then. */
+static size_t find_quiet_step(const trial *test)
+{
+    size_t quiet = 0;
+    for (size_t step = 0, fewest = SIZE_MAX; 2 * step < test->horizon; step++) {
+        const size_t excited = count_excited(test, step, false);
+        if (excited + test->node_count / 100 < fewest)
+            fewest = excited, quiet = step;
+    }
+    for (size_t step = quiet, fewest = SIZE_MAX; step > 0; step--) {
+        const size_t rising = count_excited(test, step, true);
+        if (rising < fewest)
+            fewest = rising, quiet = step;
+    }
+    return quiet;
+}
+
 outcome glimpses_start(trial *test)
 {
     spread *nodes = calloc(test->node_count, sizeof *nodes);
@@ -36,6 +64,7 @@ outcome glimpses_start(trial *test)
     while (varying < test->node_count && nodes[varying].squares > 0)
         varying++;
     test->traced_node = nodes[varying / 2].node;
+    test->quiet_step = test->cardiac ? find_quiet_step(test) : 0;
     test->is_glimpsed = true;
     free(nodes);
     return SUCCESS;
@@ -58,8 +87,9 @@ tkgcn_status glimpse_frames(glimpse *kept, const trial *test, const float *frame
     for (size_t step = 0; step < test->horizon; step++)
         kept->trace[step] = frames[(step * nodes + test->traced_node) * stride];
     if (test->cardiac)
-        find_activation(kept->activation, frames, test->horizon, nodes, (extent){test->rest, test->peak},
-                        (timeline){test->time_step, test->time_step, ""});
+        find_activation(kept->activation, frames + test->quiet_step * nodes, test->horizon - test->quiet_step,
+                        nodes, (extent){test->rest, test->peak},
+                        (timeline){(double)(test->quiet_step + 1) * test->time_step, test->time_step, ""});
     return TKGCN_OK;
 }
 

@@ -20,7 +20,7 @@ typedef struct {
     size_t curve_count;
 } glimpse;
 
-/* Chooses the node whose variance is the median, and has scoring take glimpses from now on. */
+/* Chooses the trial's traced node and quiet step, and has scoring take glimpses from now on. */
 outcome glimpses_start(trial *test);
 
 /* `frames` is [step][node][scored channel], from the first origin. */

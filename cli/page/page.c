@@ -135,10 +135,16 @@ static void write_trace(const author *self)
 static outcome write_activation(author *self)
 {
     figure *grid = &self->grid;
-    start_section(
-        self, "Activation",
-        "When the voltage first rises through the middle of its range; grey where it never does. The "
-        "table covers every beat. AT is the activation time and APD the duration to 90% repolarization.");
+    label start;
+    char text[6 * LABEL_SIZE];
+    label_time(start, self->times, self->test->quiet_step);
+    snprintf(
+        text, sizeof text,
+        "When the voltage first rises through the middle of its range, from %s on; grey where it never does. "
+        "The "
+        "table covers every beat. AT is the activation time and APD the duration to 90%% repolarization.",
+        start);
+    start_section(self, "Activation", text);
     if (self->has_mesh) {
         TRY(figure_start(grid, 1, 1 + self->count, self->test->node_count));
         for (size_t i = 0; i < grid->columns; i++)

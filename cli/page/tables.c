@@ -44,7 +44,10 @@ void write_facts(FILE *page, const trial *test, const arguments *given, const ch
 static void write_number(FILE *page, const char *format, double value, bool is_best)
 {
     fputs(is_best ? "<td class=\"best\">" : "<td>", page);
-    fprintf(page, isnan(value) ? "&#8211;" : format, value);
+    if (isnan(value))
+        fputs("&#8211;", page);
+    else
+        fprintf(page, format, value);
     fputs("</td>", page);
 }
 

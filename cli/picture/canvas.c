@@ -14,7 +14,8 @@ outcome canvas_start(canvas *image, int width, int height)
         return FAIL(FAILURE, "the picture would be %d x %d pixels; give a smaller --size, or fewer panels",
                     width, height);
     free(image->pixels);
-    *image = (canvas){width, height, malloc(3 * count)};
+    image->width = width, image->height = height;
+    image->pixels = malloc(3 * count);
     if (!image->pixels)
         return FAIL(FAILURE, "out of memory");
     memset(image->pixels, 255, 3 * count);

@@ -100,7 +100,7 @@ static layout lay_out(const figure *grid, const scene *stage)
     const colour_scale *scale = &grid->scale;
     page.marks =
         ticks_between(scale->low, scale->high,
-                      round_step(scale->high - scale->low, larger(4, page.bar_height / page.text / 2)));
+                      round_step(scale->high - scale->low, larger(5, page.bar_height / page.text / 2)));
     const int numbers = widest(stage, page.text, (const label *)page.marks.labels, (size_t)page.marks.count);
     page.width = page.bar_left + page.gap +
                  larger(3 * page.text / 2 + numbers, text_width(&stage->font, page.text, grid->bar_label));

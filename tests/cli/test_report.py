@@ -51,7 +51,8 @@ class Reports(Case):
         overall, steps = page.result["overall"]["forecast"], page.result["by_step"]["forecast"]["mse"]
         self.assertEqual(page.texts("td")[:3], [f"{overall[key]:.3e}" for key in ["mse", "mae", "relative"]])
         heights = page.curves()[2]
-        self.assertLess(statistics.correlation(heights, [math.log(error) for error in steps]), -0.99)
+        scales = [steps, [math.log(error) for error in steps]]
+        self.assertLess(min(statistics.correlation(heights, scale) for scale in scales), -0.999)
         low, median, high = statistics.quantiles(steps[5:10], method="inclusive")
         self.assertIn(
             f"forecast: median {median:.3e}, quartiles {low:.3e} and {high:.3e}", page.texts("title")
@@ -93,7 +94,7 @@ class Reports(Case):
         self.assertIn(f"{name}.npy", page.texts("title")[0])
 
     def test_units_from_a_file_stay_text(self):
-        head = f'x:{NODES} y:1 z:1 t:60 type:float systeme:little_endian inc_t:0.25'
+        head = f"x:{NODES} y:1 z:1 t:60 type:float systeme:little_endian inc_t:0.25"
         head += ' unites:<b>mV unites_t:"><i>ms'
         values = Path("wave.npy").read_bytes()[-4 * 60 * NODES :]
         Path("units.igb").write_bytes(head.encode().ljust(1023) + b"\f" + values)
@@ -114,6 +115,12 @@ class Reports(Case):
         self.assertIn("failed: " + page.result["failures"]["paper"], page.texts("td"))
         self.assertEqual(page.attributes("img", "alt"), ["Forecast fields", "Activation maps"])
         self.assertFalse([path for path in page.attributes("path", "d") if "nan" in path or "inf" in path])
+
+    def test_activation_maps_start_between_beats(self):
+        beats = [0 <= (t - node % SIDE) % 16 < 3 for t in range(64) for node in range(NODES)]
+        save("paced.npy", (64, NODES), beats)
+        page = Page("compare --mesh grid.pts --series paced.npy --frames 0:35 --presets replay --cardiac yes")
+        self.assertIn("from t = 6 on", " ".join(page.texts("p")))
 
     def test_without_coordinates_there_are_charts_alone(self):
         succeed("forecast model --series wave.npy --frames 5:45 --horizon 1 --out next.npy")
