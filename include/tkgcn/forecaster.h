@@ -48,8 +48,8 @@ TKGCN_API tkgcn_status tkgcn_forecaster_observe_driven(tkgcn_forecaster *forecas
                                                        size_t length, const float *inputs,
                                                        size_t inputs_length);
 
-/** Corrects the newest frame by an observation of it, in which NaN marks what was not observed. Waves are
- *  also moved forward or back in time around the observed nodes, to agree with them. */
+/** Corrects the newest frame by an observation of it, in which NaN marks what was not observed. The nodes
+ *  around the observed ones move along with them. */
 TKGCN_API tkgcn_status tkgcn_forecaster_correct(tkgcn_forecaster *forecaster, const float *frame,
                                                 size_t length);
 

@@ -95,31 +95,41 @@ static void smooth(const tkgcn_graph *graph, float *values, float *spare, size_t
     }
 }
 
-void tk_assimilate(const tk_assimilation *job, float *frame, const float *previous, const float *observed)
+/* Fits the errors of some channels as a multiple of a pattern, around each node, and adds that multiple. */
+static void spread_errors(const tk_assimilation *job, float *frame, const float *observed, size_t first,
+                          size_t end)
 {
-    const size_t nodes = job->graph->node_count, channels = job->channel_count, length = nodes * channels;
+    /* Further spreading, or a lower floor, made forecasts worse: a wave's error is a few nodes wide. */
+    const size_t rounds = 2, nodes = job->graph->node_count, channels = job->channel_count;
+    const double floor = job->previous ? 0.03 : 0.3, longest_delay = 1.5;
     float *pull = memset(job->work, 0, 2 * nodes * sizeof(float)), *certainty = pull + nodes;
-    size_t known = 0;
-    double usual = 0;
-    for (size_t at = 0; at < length; at++) {
-        if (isnan(observed[at]))
-            continue;
-        const float rate = (frame[at] - previous[at]) / job->scale[at];
-        pull[at / channels] += rate * (observed[at] - frame[at]) / job->scale[at];
-        certainty[at / channels] += rate * rate;
-        usual += rate * rate / (double)nodes;
-        known++;
+    double usual = 0, count = 0;
+    for (size_t node = 0; node < nodes; node++) {
+        for (size_t at = node * channels + first; at < node * channels + end; at++) {
+            const float pattern = job->previous ? (frame[at] - job->previous[at]) / job->scale[at] : 1;
+            pull[node] += isnan(observed[at]) ? 0 : pattern * (observed[at] - frame[at]) / job->scale[at];
+            certainty[node] += isnan(observed[at]) ? 0 : pattern * pattern;
+        }
+        usual += certainty[node], count += certainty[node] > 0;
     }
-    /* Far enough to reach several observed nodes. The floor and the limit keep the linear estimate in bounds.
-     */
-    const size_t rounds = known > 0 && known < length && usual > 0 ? tk_min(400, 2 * length / known) : 0;
-    const double floor = 0.1 * usual, limit = 1.5;
+    if (count == 0)
+        return;
     smooth(job->graph, pull, certainty + nodes, rounds);
     smooth(job->graph, certainty, certainty + nodes, rounds);
-    for (size_t at = 0; at < length; at++) {
-        double delay =
-            rounds ? fmax(-limit, fmin(limit, pull[at / channels] / (certainty[at / channels] + floor))) : 0;
-        frame[at] =
-            isnan(observed[at]) ? (float)(frame[at] + delay * (frame[at] - previous[at])) : observed[at];
+    for (size_t node = 0; node < nodes; node++) {
+        const double multiple = pull[node] / (certainty[node] + floor * usual / count);
+        for (size_t at = node * channels + first; at < node * channels + end; at++)
+            frame[at] += (float)(job->previous ? fmax(-longest_delay, fmin(longest_delay, multiple)) *
+                                                     (frame[at] - job->previous[at])
+                                               : multiple * job->scale[at]);
     }
+}
+
+void tk_assimilate(const tk_assimilation *job, float *frame, const float *observed)
+{
+    const size_t together = job->previous ? job->channel_count : 1;
+    for (size_t first = 0; first < job->channel_count; first += together)
+        spread_errors(job, frame, observed, first, first + together);
+    for (size_t at = 0; at < job->graph->node_count * job->channel_count; at++)
+        frame[at] = isnan(observed[at]) ? frame[at] : observed[at];
 }

@@ -26,11 +26,12 @@ void tk_fill_gaps(float *frames, size_t count, size_t node_count, size_t channel
 typedef struct {
     const tkgcn_graph *graph;
     size_t channel_count;
-    const float *scale; /* of each value */
-    float *work;        /* [3][node] */
+    const float *scale;    /* of each value */
+    float *work;           /* [3][node] */
+    const float *previous; /* the frame before, or NULL */
 } tk_assimilation;
 
-/* Moves `frame`, a forecast that followed `previous`, to the known values of `observed`. Most of a forecast's
- * error is waves that come early or late, so the delay that fits the observed nodes is spread over the graph,
- * and the other nodes are shifted in time by it. */
-void tk_assimilate(const tk_assimilation *job, float *frame, const float *previous, const float *observed);
+/* Moves a forecast `frame` to the known values of `observed`, and the nodes around them along with those.
+ * With a previous frame they are shifted in time, since most of the error is waves that come early or late;
+ * without one, they take a part of their neighbours' errors. */
+void tk_assimilate(const tk_assimilation *job, float *frame, const float *observed);

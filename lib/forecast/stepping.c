@@ -98,10 +98,12 @@ static tkgcn_status correct_newest(tkgcn_forecaster *f, const float *observed)
         unknown++;
     if (unknown == network->frame_length) /* decoding and encoding again would only add the codec's error */
         return TKGCN_OK;
+    /* A shift in time would put the frame out of step with whatever else a stepper remembers. */
+    const float *previous = network->memory.most == 1 ? f->frames + network->frame_length : NULL;
     const tk_assimilation job = {network->hierarchy.graphs[0], network->channel_count,
-                                 f->encoder.input_scaler.scale, f->work};
+                                 f->encoder.input_scaler.scale, f->work, previous};
     tk_decode(&f->decoder, f->frames, f->newest, 2);
-    tk_assimilate(&job, f->frames, f->frames + network->frame_length, observed);
+    tk_assimilate(&job, f->frames, observed);
     return encode(f, f->newest, f->frames, 1);
 }
 
