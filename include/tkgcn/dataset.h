@@ -39,7 +39,7 @@ TKGCN_API tkgcn_status tkgcn_dataset_declare_inputs(tkgcn_dataset *dataset, tkgc
  *  @param inputs       A row for each frame. Row t is what acts between frames t - 1 and t.
  *  @param first_frame  The number of the run's first frame, from which the key `period` tells the time of
  * day.
- *  @return TKGCN_ERROR_STATE while an optimizer uses the dataset. */
+ *  @return TKGCN_ERROR_STATE while a fit or an optimizer uses the dataset. */
 TKGCN_API tkgcn_status tkgcn_dataset_add_run(tkgcn_dataset *dataset, const float *frames, const uint8_t *mask,
                                              size_t length, const float *inputs, size_t inputs_length,
                                              const float *parameters, size_t parameter_count,

@@ -116,7 +116,7 @@ tkgcn_status tkgcn_dataset_add_run(tkgcn_dataset *dataset, const float *frames, 
     TK_REQUIRE(dataset);
     TK_REQUIRE(frames);
     if (dataset->references > 0)
-        return TK_FAIL(TKGCN_ERROR_STATE, "the dataset cannot grow while an optimizer uses it");
+        return TK_FAIL(TKGCN_ERROR_STATE, "the dataset cannot grow while a model is being trained on it");
     TK_TRY(tk_check_frames(frames, mask, length, dataset->node_count, dataset->channel_count));
     const size_t count = length / frame_length(dataset), start = dataset->frame_count,
                  missing = count_missing(frames, mask, length);

@@ -101,6 +101,10 @@ tkgcn_status tkgcn_model_fit(tkgcn_model *model, const tkgcn_dataset *dataset,
     tk_model_state before = tk_model_state_copy(&model->state);
     const bool resumes = before.optimizer_state && before.dataset_hash == dataset->hash;
     const tk_training training = {model, dataset, progress, user, &host_float_state};
-    const tkgcn_status status = tk_train(&training, resumes ? before.stage : 0);
-    return tk_model_settle(model, &before, status == TKGCN_OK ? tk_calibrate_after_fit(&training) : status);
+    tk_retain(&dataset->references); /* so that the callback can neither grow it nor free it */
+    tkgcn_status status = tk_train(&training, resumes ? before.stage : 0);
+    if (status == TKGCN_OK)
+        status = tk_calibrate_after_fit(&training);
+    tkgcn_dataset_release((tkgcn_dataset *)dataset);
+    return tk_model_settle(model, &before, status);
 }
