@@ -4,6 +4,8 @@
 
 #include "linalg/lapack.h"
 
+#include <math.h>
+
 enum { LARGEST_SIDE = 192, REFRESH_INTERVAL = 20 };
 
 size_t tk_soap_state_length(const tk_weight *weight)
@@ -58,6 +60,16 @@ static void rotate(const tk_tape *tape, side left, side right, bool back, float 
         &(tk_matrix_product){m, n, n, work, n, 1, back ? turned : right.vectors, n, target, .c_stride = n});
 }
 
+/* New eigenvectors can turn the mean into a direction whose mean square is still near 0, where Adam's step
+ * has no bound. With this floor it is about the rate at most. */
+static void raise_squares(const tk_adam_step *adam, tk_soap_matrix m)
+{
+    for (size_t i = 0; i < m.rows * m.columns; i++) {
+        const float least = m.mean[i] / adam->root_factor;
+        m.square[i] = fmaxf(m.square[i], least * least);
+    }
+}
+
 void tk_soap_step(const tk_tape *tape, const tk_adam_step *adam, int64_t step, tk_soap_matrix m, float *work)
 {
     const size_t length = m.rows * m.columns;
@@ -74,6 +86,7 @@ void tk_soap_step(const tk_tape *tape, const tk_adam_step *adam, int64_t step, t
         rotate(tape, left, right, true, m.mean, m.mean, spare);
         refresh(left, (void *)work), refresh(right, (void *)work);
         rotate(tape, left, right, false, m.mean, m.mean, spare);
+        raise_squares(adam, m);
     }
 
     /* The moments live in the rotated frame, where a plain Adam step from zero gives the change. */

@@ -8,5 +8,6 @@ unit_tests += {
   'train-parity': files('test_parity.c'),
   'train-regression': files('test_regression.c'),
   'train-resume': files('test_resume.c'),
+  'train-soap': files('test_soap.c'),
   'train-validation': files('test_validation.c'),
 }
