@@ -14,6 +14,9 @@ void tk_fit_profile(const tk_driver *driver, tk_scaler scaler, const tkgcn_datas
     const size_t length = network->frame_length, bins = tk_profile_bins(network->settings);
     for (size_t i = 0; i < bins * (length + 1); i++)
         driver->profile[i] = 0;
+    /* Training would have no other cycle to show the rule, so a forecast must not show it one either. */
+    if ((double)dataset->frame_count <= network->settings->period)
+        return;
     for (size_t frame = 0; frame < dataset->frame_count; frame++)
         for (int64_t near = -smoothing(network); near <= smoothing(network); near++) {
             float *row = tk_profile_row(driver, tk_dataset_drive(dataset, frame).frame_number + near);

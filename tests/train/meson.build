@@ -1,6 +1,7 @@
 unit_tests += {
   'train-auto': files('test_auto.c'),
   'train-calibration': files('test_calibration.c'),
+  'train-features': files('test_features.c'),
   'train-fit': files('test_fit.c'),
   'train-gaps': files('test_gaps.c'),
   'train-inputs': files('test_inputs.c'),
