@@ -22,6 +22,20 @@ static double squared_length(const tkgcn_graph *graph, size_t node, size_t edge)
     return tk_inner(gap, gap);
 }
 
+/* A node that took more than its whole difference from its neighbours in one substep would overshoot, and a
+ * hub would blow up. */
+static void limit_inflow(const tk_rule *rule)
+{
+    const size_t *offsets = rule->shape.graph->offsets;
+    for (size_t node = 0; node < rule->nodes; node++) {
+        double share = 0;
+        for (size_t edge = offsets[node]; edge < offsets[node + 1]; edge++)
+            share += rule->prior[edge] / (double)rule->shape.substeps;
+        for (size_t edge = offsets[node]; share > 1 && edge < offsets[node + 1]; edge++)
+            rule->prior[edge] /= (float)share;
+    }
+}
+
 /* An edge starts from its given weight, or else from 1 / length^2, as in a discrete Laplacian. */
 static void set_prior(const tk_rule *rule)
 {
@@ -40,6 +54,7 @@ static void set_prior(const tk_rule *rule)
     for (size_t edge = 0; edge < rule->edges; edge++)
         rule->prior[edge] = (float)(fmin(exp(rule->prior[edge] - logarithms / fmax(count, 1)), most) *
                                     rule->shape.diffusion * (double)rule->nodes / (double)rule->edges);
+    limit_inflow(rule);
 }
 
 void tk_rule_declare(tk_tape *tape, const tk_local_shape *shape, tk_rule *rule)

@@ -5,6 +5,7 @@ unit_tests += {
   'train-fit': files('test_fit.c'),
   'train-gaps': files('test_gaps.c'),
   'train-inputs': files('test_inputs.c'),
+  'train-local': files('test_local.c'),
   'train-optimizer': files('test_optimizer.c'),
   'train-parity': files('test_parity.c'),
   'train-regression': files('test_regression.c'),
