@@ -10,5 +10,8 @@ target_link_libraries(train_forecast PRIVATE tkgcn::tkgcn)
 add_executable(solver_loop solver_loop.c)
 target_link_libraries(solver_loop PRIVATE tkgcn::tkgcn m)
 
+add_executable(reentry_sweep reentry_sweep.c)
+target_link_libraries(reentry_sweep PRIVATE tkgcn::tkgcn)
+
 add_executable(forecast_file forecast_file.cpp)
 target_link_libraries(forecast_file PRIVATE tkgcn::io)

@@ -7,7 +7,7 @@ else
 libraries = $(shell pkg-config --libs $1) -Wl,-rpath,$(shell pkg-config --variable=libdir $1)
 endif
 
-all: train_forecast solver_loop forecast_file
+all: train_forecast solver_loop reentry_sweep forecast_file
 
 %: %.c
 	$(CC) $(CFLAGS) $(shell pkg-config --cflags tkgcn) $< -o $@ $(LDFLAGS) $(call libraries,tkgcn) -lm
