@@ -42,11 +42,12 @@ static const float *token_before(const trained *t, size_t frame)
 /* Over the quarter of an hour on each side of `frame`, on every day but `left_out`. */
 static double daily_mean(const float *frames, size_t frame, size_t left_out, size_t value)
 {
-    double sum = 0, count = 0;
+    double sum = 0;
+    size_t count = 0;
     for (size_t day = 0; day < DAYS; day++)
         for (size_t near = frame % PERIOD - 1; day != left_out && near <= frame % PERIOD + 1; near++, count++)
             sum += frames[(day * PERIOD + near) * FRAME + value];
-    return sum / count;
+    return sum / (double)count;
 }
 
 static void assert_profile(const trained *t, const float *token, const float *frames, size_t frame)
