@@ -31,7 +31,7 @@ const tk_preset tk_presets[TK_PRESET_COUNT] = {
     {"paper", "TK-GCN as published: a graph autoencoder with a Koopman loss, then a Transformer.", ""},
     {"local",
      "One rule at every node, over its neighbours and its own past. It carries over to other rhythms.",
-     "stepper: {kind: local, steps: 7000, batch: 2, rate: 0.02, loss: root, warm_up: 96}\n"
+     "stepper: {kind: local, steps: 11000, batch: 2, rate: 0.008, loss: root, warm_up: 96}\n"
      "optimizer: {beta2: 0.99, soap: true}\n" WITHOUT_CODEC},
     {"auto", "Tries the promising presets on validation frames, then trains the best.",
      "auto.enabled: true\nstepper.kind: replay\nreplay.period: 1\n" WITHOUT_CODEC},
