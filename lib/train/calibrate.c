@@ -279,6 +279,7 @@ tkgcn_status tk_calibrate_after_fit(const tk_training *training)
         return TKGCN_OK;
     const tkgcn_dataset head = tk_dataset_head(training->dataset, unheld);
     tkgcn_model trial = {.context = model->context, .state = tk_model_state_copy(&model->state)};
+    const tk_training inner = tk_trial_of(training, &trial, &head, has_seen_all);
     tkgcn_status status = TKGCN_OK;
     if (has_seen_all) {
         first = trial.state.stages_begun = tk_codec_stage_count(settings);
@@ -286,7 +287,7 @@ tkgcn_status tk_calibrate_after_fit(const tk_training *training)
                                         trial.state.network->inputs, true);
     }
     if (status == TKGCN_OK)
-        status = tk_train(&(tk_training){&trial, &head, .host = training->host}, first);
+        status = tk_train(&inner, first);
     if (status == TKGCN_OK)
         status = calibrate(model, &trial.state, training->dataset, unheld, 0);
     tk_model_state_free(&trial.state);

@@ -86,9 +86,6 @@ tkgcn_status tk_train(const tk_training *training, size_t first)
         tkgcn_optimizer_release(optimizer);
         TK_TRY(status);
     }
-    tk_model_state *state = &training->model->state;
-    tk_buffer_release(state->optimizer_state);
-    state->optimizer_state = NULL;
     return TKGCN_OK;
 }
 
@@ -105,6 +102,10 @@ tkgcn_status tkgcn_model_fit(tkgcn_model *model, const tkgcn_dataset *dataset,
     tkgcn_status status = tk_train(&training, resumes ? before.stage : 0);
     if (status == TKGCN_OK)
         status = tk_calibrate_after_fit(&training);
+    if (status == TKGCN_OK) { /* until now, a cancelled fit could resume */
+        tk_buffer_release(model->state.optimizer_state);
+        model->state.optimizer_state = NULL;
+    }
     tkgcn_dataset_release((tkgcn_dataset *)dataset);
     return tk_model_settle(model, &before, status);
 }

@@ -37,13 +37,6 @@ static tkgcn_status apply_combination(tk_model_state *state, const char *const *
     return status;
 }
 
-static int32_t pass_on(void *user, const char *stage, int64_t step, int64_t step_count, double loss)
-{
-    (void)stage;
-    const tk_training *outer = user;
-    return outer->progress(outer->user, "trial", step, step_count, loss);
-}
-
 static tkgcn_status try_combination(const tk_training *training, const tk_stage *stage,
                                     const char *const *keys, size_t index, double *error)
 {
@@ -54,9 +47,8 @@ static tkgcn_status try_combination(const tk_training *training, const tk_stage 
     const bool holds_out = tk_stops_early(settings, stage) && settings->regression.kind == TK_REGRESSION_NONE;
     tkgcn_model trial = {.context = training->model->context,
                          .state = tk_model_state_copy(&training->model->state)};
-    const tk_training inner = {&trial, holds_out ? training->dataset : &head,
-                               training->progress && stage->budget ? pass_on : NULL, (void *)training,
-                               training->host};
+    const tk_training inner =
+        tk_trial_of(training, &trial, holds_out ? training->dataset : &head, stage->budget);
     tkgcn_status status = apply_combination(&trial.state, keys, SIZE_MAX, index);
     if (status == TKGCN_OK)
         status = tk_train(&inner, tk_stage_index(settings, stage));

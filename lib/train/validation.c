@@ -17,6 +17,20 @@ bool tk_stops_early(const tk_settings *settings, const tk_stage *stage)
     return (stage == &tk_stepper_stage || stage == &tk_local_stage) && settings->validation.interval > 0;
 }
 
+static int32_t pass_on(void *user, const char *stage, int64_t step, int64_t step_count, double loss)
+{
+    (void)stage;
+    const tk_training *outer = user;
+    return outer->progress(outer->user, "trial", step, step_count, loss);
+}
+
+tk_training tk_trial_of(const tk_training *outer, tkgcn_model *model, const tkgcn_dataset *dataset,
+                        bool reports)
+{
+    return (tk_training){model, dataset, reports && outer->progress ? pass_on : NULL, (void *)outer,
+                         outer->host};
+}
+
 tkgcn_status tk_observe_along(tkgcn_forecaster *forecaster, const tkgcn_dataset *dataset, size_t first,
                               size_t count)
 {

@@ -26,6 +26,11 @@ tkgcn_status tk_forecast_along(tkgcn_forecaster *forecaster, const tkgcn_dataset
  * It is infinite if one diverges or none can start. */
 tkgcn_status tk_validate(const tkgcn_model *model, const tkgcn_dataset *dataset, size_t first, double *error);
 
+/* The training of another model within `outer`. If it `reports`, its steps reach the callback as a trial's.
+ */
+tk_training tk_trial_of(const tk_training *outer, tkgcn_model *model, const tkgcn_dataset *dataset,
+                        bool reports);
+
 /* Tries every combination of the candidates of the first `key_count` of `keys`, a list that ends with NULL,
  * by training from `stage` on, and reconfigures the model with the best. The other keys take their first
  * candidates meanwhile. */
