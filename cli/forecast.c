@@ -79,6 +79,9 @@ static outcome forecast(session *work, const arguments *given)
         return FAIL(MISUSE, "--level needs --out-lower or --out-upper");
     TRY(check_series_outputs(work, given));
     TRY(load_model_and_series(work, given));
+    for (option_id id = OPTION_OUT; id < OPTION_HELP; id++)
+        if (given->text[id])
+            CHECK(tkgcn_series_check_channels(given->text[id], tkgcn_series_channel_count(work->series)));
     TRY(resolve_range(work->series, given->text[OPTION_SERIES], &observed));
     if (is_bounded) {
         TRY(load_margins(work->model, given->level, given->horizon, &work->margins));

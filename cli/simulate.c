@@ -52,6 +52,8 @@ static outcome simulate(session *work, const arguments *given)
     TRY(apply_settings(work, given));
     TRY(load_mesh(work, given, given->text[OPTION_MESH]));
     TRY(check_series_outputs(work, given));
+    if (given->text[OPTION_OUT_STATE])
+        CHECK(tkgcn_series_check_channels(given->text[OPTION_OUT_STATE], 2));
 
     double frames = 0;
     CHECK(tkgcn_config_get_number(work->config, "frames", &frames));

@@ -140,6 +140,9 @@ TKGCN_API tkgcn_status tkgcn_series_read(const tkgcn_series *series, size_t firs
 /** Checks that @p path names a format that tkgcn_series_write() can write. The file is not touched. */
 TKGCN_API tkgcn_status tkgcn_series_check_name(const char *path);
 
+/** Checks that, and that the format holds @p channel_count channels. */
+TKGCN_API tkgcn_status tkgcn_series_check_channels(const char *path, size_t channel_count);
+
 /** Writes a series of bare values; a tkgcn_writer adds times, units and a mesh. A file at @p path is replaced
  * atomically.
  *  @param length  The number of values in @p frames: the product of @p shape.

@@ -28,7 +28,7 @@ static const tk_file_format formats[] = {
     {".npy", TKGCN_FILE_SERIES, .open_series = tk_npy_open, .read_frames = tk_binary_read_frames,
      .write_series = tk_npy_write},
     {".igb", TKGCN_FILE_SERIES, .open_series = tk_igb_open, .read_frames = tk_binary_read_frames,
-     .write_series = tk_igb_write},
+     .write_series = tk_igb_write, .check_channels = tk_igb_check_channels},
     {".csv", .read_mesh = tk_csv_read_mesh, .open_series = tk_csv_open, .read_frames = tk_csv_read_frames,
      .write_series = tk_csv_write_series, .write_mesh = tk_csv_write_mesh, .cell_types = ANY_CELLS},
     {".pvd", TKGCN_FILE_SERIES, true, tk_pvd_read_mesh, tk_pvd_open, tk_vtk_read_frames,

@@ -17,7 +17,8 @@ typedef struct {
     tkgcn_status (*read_frames)(const tkgcn_series *series, size_t first, size_t count, float *frames);
     tkgcn_status (*write_series)(const tkgcn_writer *writer, const char *path);
     tkgcn_status (*write_mesh)(const tkgcn_mesh *mesh, const char *path);
-    uint32_t cell_types; /* a bit for each one that `write_mesh` takes */
+    uint32_t cell_types;                          /* a bit for each one that `write_mesh` takes */
+    tkgcn_status (*check_channels)(size_t count); /* NULL if `write_series` takes any number */
 } tk_file_format;
 
 /* What a file says about its frames besides their values. What it does not say is zero. */
@@ -97,6 +98,7 @@ tkgcn_status tk_csv_read_frames(const tkgcn_series *series, size_t first, size_t
 tkgcn_status tk_vtk_read_frames(const tkgcn_series *series, size_t first, size_t count, float *frames);
 
 tkgcn_status tk_csv_write_series(const tkgcn_writer *writer, const char *path);
+tkgcn_status tk_igb_check_channels(size_t count);
 tkgcn_status tk_igb_write(const tkgcn_writer *writer, const char *path);
 tkgcn_status tk_npy_write(const tkgcn_writer *writer, const char *path);
 tkgcn_status tk_pvd_write(const tkgcn_writer *writer, const char *path);

@@ -140,18 +140,24 @@ static void print_unit(tk_list *header, const char *key, const char *unit)
     tk_list_print(header, "\r\n");
 }
 
+static const char *const written_types[] = {[1] = "float", [3] = "vec3f", [4] = "vec4f"};
+
+tkgcn_status tk_igb_check_channels(size_t count)
+{
+    if (count >= TK_COUNT(written_types) || !written_types[count])
+        return TK_FAIL(TKGCN_ERROR_SHAPE, "IGB holds 1, 3 or 4 channels, not %zu; write .npy or .pvd", count);
+    return TKGCN_OK;
+}
+
 /* meshalyzer needs lines of at most 70 characters that end in CR LF. */
 tkgcn_status tk_igb_write(const tkgcn_writer *writer, const char *path)
 {
-    static const char *const names[] = {[1] = "float", [3] = "vec3f", [4] = "vec4f"};
     const size_t *shape = writer->shape;
     const tk_labels *labels = &writer->labels;
-    if (shape[2] >= TK_COUNT(names) || !names[shape[2]])
-        return TK_FAIL(TKGCN_ERROR_SHAPE, "IGB holds 1, 3 or 4 channels, not %zu; write .npy or .pvd",
-                       shape[2]);
+    TK_TRY(tk_igb_check_channels(shape[2]));
     TK_SCOPED_LIST(header);
     tk_list_print(&header, "x:%zu y:1 z:1 t:%zu\r\ntype:%s systeme:little_endian\r\n", shape[1], shape[0],
-                  names[shape[2]]);
+                  written_types[shape[2]]);
     if (labels->time_step > 0)
         tk_list_print(&header, "org_t:%.15g\r\ninc_t:%.15g dim_t:%.15g\r\n", labels->start_time,
                       labels->time_step, labels->time_step * (double)(shape[0] - 1));

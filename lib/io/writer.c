@@ -146,6 +146,14 @@ tkgcn_status tkgcn_series_check_name(const char *path)
     return tk_file_format_find(path, TK_WRITE_SERIES, &format);
 }
 
+tkgcn_status tkgcn_series_check_channels(const char *path, size_t channel_count)
+{
+    TK_REQUIRE(path);
+    const tk_file_format *format = NULL;
+    TK_TRY(tk_file_format_find(path, TK_WRITE_SERIES, &format));
+    return format->check_channels ? tk_name_file(format->check_channels(channel_count), path) : TKGCN_OK;
+}
+
 tkgcn_status tkgcn_series_write(const char *path, const float *frames, size_t length, const size_t *shape,
                                 size_t rank)
 {

@@ -7,7 +7,7 @@ from itertools import pairwise
 from pathlib import Path
 from xml.etree import ElementTree
 
-from support import FRAMES, NODES, SIDE, Case, fill_scratch_folder, load, succeed, wave
+from support import FRAMES, NODES, SIDE, Case, fill_scratch_folder, load, save, succeed, wave
 
 LINEAR = "--preset dmd --threads 1"
 
@@ -104,6 +104,14 @@ class Formats(Case):
         succeed(f"{run} --set tissue.diffusion=5")
         self.assertEqual(halved, load("v.npy")[1][-NODES:])
         self.assertNotEqual(halved, voltage)
+
+    def test_no_output_is_written_if_another_cannot_hold_its_channels(self):
+        simulate = "simulate --mesh builtin --protocol 1 --set frames=2"
+        self.assert_fails(f"{simulate} --out wave.npy --out-state new.igb", 1, "new.igb", "not 2")
+        save("pairs.npy", (FRAMES, NODES, 2), wave(range(FRAMES), 2 * NODES))
+        succeed(f"train --mesh grid.pts --series pairs.npy {LINEAR} --out paired")
+        forecast = "forecast paired --series pairs.npy --horizon 2"
+        self.assert_fails(f"{forecast} --out wave.npy --out-upper new.igb", 1, "new.igb", "not 2")
 
     def test_a_set_of_nodes_is_listed(self):
         Path("site.vtx").write_text("2\nintra\n7\n3\n")
