@@ -58,6 +58,18 @@ static bool can_replace(const char *path, const struct stat *output)
            (!S_ISREG(output->st_mode) || folder_takes_files(path));
 }
 
+/* The file need not exist yet, so its folder and its name are compared. */
+static bool is_same_place(const char *path, const char *other)
+{
+    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+    const char *other_slash = strrchr(other, '/'), *other_name = other_slash ? other_slash + 1 : other;
+    char folder[PATH_MAX], other_folder[PATH_MAX];
+    snprintf(folder, sizeof folder, "%.*s.", (int)(name - path), path);
+    snprintf(other_folder, sizeof other_folder, "%.*s.", (int)(other_name - other), other);
+    struct stat about;
+    return strcmp(name, other_name) == 0 && stat(folder, &about) == 0 && is_same_file(other_folder, &about);
+}
+
 static outcome check_one_output(const session *work, const arguments *given, option_id id)
 {
     const char *path = given->text[id];
@@ -67,8 +79,8 @@ static outcome check_one_output(const session *work, const arguments *given, opt
     if (input)
         return FAIL(FAILURE, "--%s %s would overwrite the input %s", option_name(id), path, input);
     for (option_id other = OPTION_OUT; other < id; other++)
-        if (given->text[other] &&
-            (strcmp(given->text[other], path) == 0 || (exists && is_same_file(given->text[other], &output))))
+        if (given->text[other] && (is_same_place(given->text[other], path) ||
+                                   (exists && is_same_file(given->text[other], &output))))
             return FAIL(MISUSE, "--%s and --%s both name %s", option_name(other), option_name(id), path);
     if (exists ? can_replace(path, &output) : errno == ENOENT && folder_takes_files(path))
         return SUCCESS;

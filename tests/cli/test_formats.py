@@ -113,6 +113,12 @@ class Formats(Case):
         forecast = "forecast paired --series pairs.npy --horizon 2"
         self.assert_fails(f"{forecast} --out wave.npy --out-upper new.igb", 1, "new.igb", "not 2")
 
+    def test_two_spellings_of_one_new_file_are_refused(self):
+        simulate = "simulate --mesh builtin --protocol 1 --set frames=2 --out twice.npy"
+        self.assert_fails(f"{simulate} --out-state ./twice.npy", 2, "both name")
+        Path("other").mkdir()
+        succeed(f"{simulate} --out-state other/twice.npy")
+
     def test_a_set_of_nodes_is_listed(self):
         Path("site.vtx").write_text("2\nintra\n7\n3\n")
         self.assertEqual(info("site.vtx"), {"kind": "nodes", "nodes": 2, "list": [7, 3]})
