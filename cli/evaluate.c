@@ -35,9 +35,7 @@ static outcome load_for_file(session *work, const arguments *given)
     if (given->origins > 1)
         return FAIL(MISUSE, "--origins needs MODEL, as a saved forecast has one origin");
     TRY(open_series(given, truth_path, &work->series));
-    TRY(open_series(NULL, path, &work->saved_forecast));
-    TRY(check_shape(work->saved_forecast, path, truth_path, tkgcn_series_node_count(work->series),
-                    tkgcn_series_channel_count(work->series)));
+    TRY(open_forecast(work, given, path, &work->saved_forecast));
     size_t held = tkgcn_series_frame_count(work->saved_forecast),
            horizon = given->horizon ? given->horizon : held;
     if (horizon > held)

@@ -38,6 +38,29 @@ outcome check_shape(const tkgcn_series *series, const char *path, const char *ow
                 likely_cause(series, node_count));
 }
 
+/* A file that starts at time 0 says nothing, as no forecast does. */
+static void warn_of_other_start(const tkgcn_series *forecast, const char *path, const tkgcn_series *truth,
+                                size_t first)
+{
+    const double start = tkgcn_series_start_time(forecast), own_step = tkgcn_series_time_step(truth);
+    const double step = own_step > 0 ? own_step : tkgcn_series_time_step(forecast);
+    if (start == 0 || step == 0)
+        return;
+    const double frame = round((start - tkgcn_series_start_time(truth)) / step);
+    if (frame != (double)first)
+        complain("warning: by its times, %s starts at frame %.0f, but --frames puts it at frame %zu", path,
+                 frame, first);
+}
+
+outcome open_forecast(const session *work, const arguments *given, const char *path, tkgcn_series **forecast)
+{
+    TRY(open_series(NULL, path, forecast));
+    TRY(check_shape(*forecast, path, given->text[OPTION_SERIES], tkgcn_series_node_count(work->series),
+                    tkgcn_series_channel_count(work->series)));
+    warn_of_other_start(*forecast, path, work->series, given->frames.end);
+    return SUCCESS;
+}
+
 outcome resolve_range(const tkgcn_series *series, const char *path, frame_range *range)
 {
     size_t frame_count = tkgcn_series_frame_count(series);

@@ -30,3 +30,6 @@ outcome choose_drawn_graph(session *work, const arguments *given, const tkgcn_gr
 
 /* Fills `model` from the operand and `series` from any --series, and checks that they and --dt agree. */
 outcome load_model_and_series(session *work, const arguments *given);
+
+/* Opens a saved forecast of `series`, which should start where --frames ends. */
+outcome open_forecast(const session *work, const arguments *given, const char *path, tkgcn_series **forecast);

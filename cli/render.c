@@ -119,9 +119,7 @@ static outcome open_forecasts(job *self)
                     "%s ends with the observed frames, so it has no truth; draw the forecast as --series",
                     given->text[OPTION_SERIES]);
     for (size_t i = 0; i < given->forecast_count; i++) {
-        TRY(open_series(NULL, given->forecasts[i], self->forecasts + i));
-        TRY(check_shape(self->forecasts[i], given->forecasts[i], given->text[OPTION_SERIES],
-                        tkgcn_series_node_count(series), tkgcn_series_channel_count(series)));
+        TRY(open_forecast(self->work, given, given->forecasts[i], self->forecasts + i));
         const size_t end = self->drawn.first + tkgcn_series_frame_count(self->forecasts[i]);
         self->drawn.end = end < self->drawn.end ? end : self->drawn.end;
     }

@@ -119,6 +119,14 @@ class Formats(Case):
         Path("other").mkdir()
         succeed(f"{simulate} --out-state other/twice.npy")
 
+    def test_a_forecast_whose_times_belong_to_other_frames_gets_a_warning(self):
+        for series, out in [("wave.igb", "timed.igb"), ("wave.npy", "timed.csv")]:
+            succeed(f"forecast model --series {series} --frames :50 --horizon 5 --out {out}")
+            for command in ["evaluate", "render model --size 32 --out timed.png"]:
+                line = f"{command} --series {series} --forecast {out} --frames"
+                self.assertNotIn("warning", succeed(f"{line} :50").stderr)
+                self.assertIn("starts at frame 50", succeed(f"{line} :49").stderr)
+
     def test_a_set_of_nodes_is_listed(self):
         Path("site.vtx").write_text("2\nintra\n7\n3\n")
         self.assertEqual(info("site.vtx"), {"kind": "nodes", "nodes": 2, "list": [7, 3]})
