@@ -33,16 +33,21 @@ tkgcn_status tk_check_dataset(const tk_model_state *state, const tkgcn_dataset *
 /* Of this stage and the later ones, so that nothing is trained in vain. */
 static tkgcn_status check_frame_count(const tk_settings *settings, const tkgcn_dataset *dataset, size_t first)
 {
-    const tk_stage *stage = NULL;
+    const tk_stage *stage = NULL, *neediest = NULL;
+    size_t held = 0, shortfall = 0;
     for (size_t i = first; (stage = tk_stage_at(settings, i)); i++) {
         const tkgcn_dataset used = tk_dataset_head(dataset, frames_to_fit(settings, stage, dataset));
-        if (tk_longest_run(&used) < stage->fewest_frames(settings))
-            return TK_FAIL(
-                TKGCN_ERROR_SHAPE,
-                "the dataset has %zu frames in a row to train on, but the %s needs at least %zu (see %s)",
-                tk_longest_run(&used), stage->name, stage->fewest_frames(settings), stage->span_key);
+        if (tk_longest_run(&used) + shortfall < stage->fewest_frames(settings)) {
+            neediest = stage;
+            held = tk_longest_run(&used);
+            shortfall = stage->fewest_frames(settings) - held;
+        }
     }
-    return TKGCN_OK;
+    if (!neediest)
+        return TKGCN_OK;
+    return TK_FAIL(TKGCN_ERROR_SHAPE,
+                   "the dataset has %zu frame%s in a row to train on, but the %s needs at least %zu (see %s)",
+                   held, held == 1 ? "" : "s", neediest->name, held + shortfall, neediest->span_key);
 }
 
 static tkgcn_status fit_closed_form(const tk_training *training, size_t index)

@@ -6,7 +6,7 @@ import math
 import random
 import unittest
 
-from support import FRAMES, NODES, Case, fill_scratch_folder, load, save, succeed, wave
+from support import FRAMES, NODES, Case, fill_scratch_folder, load, save, succeed, tkgcn, wave
 
 LINEAR = "--mesh grid.pts --preset dmd --set regression.ridge=1e-12 --set regression.skip=0 --threads 1"
 SHAPE = [1 + node / NODES for node in range(NODES)]
@@ -130,6 +130,14 @@ class Inputs(Case):
 
 
 class Gaps(Case):
+    def test_a_short_series_is_told_a_length_that_is_enough(self):
+        line = "train --mesh grid.pts --series wave.npy --set codec.steps=1 --set stepper.steps=1 --out brief"
+        needed = int(tkgcn(f"{line} --frames :5").stderr.split("needs at least ")[1].split()[0])
+        self.assert_fails(f"{line} --frames :{needed - 1}", 1, f"needs at least {needed}")
+        succeed(f"{line} --frames :{needed}")
+        far = "--config tiny.yaml --set koopman.horizon=20"
+        self.assert_fails(f"{line} --frames :2 {far}", 1, "koopman.horizon")
+
     def test_a_mask_means_the_same_as_nan(self):
         known = random.Random(0).choices([1, 0], [4, 1], k=FRAMES * NODES)
         save("mask.npy", (FRAMES, NODES), known)

@@ -67,7 +67,7 @@ static void a_dataset_that_does_not_suit_the_model_is_refused(void **state)
         {FRAMES, NODES - 1, CHANNELS, 2, TKGCN_ERROR_SHAPE,
          "34 nodes x 2 channels, but the model has 35 x 2"},
         {FRAMES, FRAME, 1, 2, TKGCN_ERROR_SHAPE, "70 nodes x 1 channels"},
-        {2, NODES, CHANNELS, 2, TKGCN_ERROR_SHAPE, "koopman.horizon"},
+        {2, NODES, CHANNELS, 2, TKGCN_ERROR_SHAPE, "the stepper needs at least 7"},
         {WINDOW, NODES, CHANNELS, 2, TKGCN_ERROR_SHAPE, "at least 7 (see stepper.window"},
         {FRAMES, NODES, CHANNELS, 3, TKGCN_ERROR_ARGUMENT,
          "time step is 3, but the model was trained with 2"},
