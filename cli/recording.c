@@ -8,7 +8,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { DESCRIPTION_SIZE = 96 };
+enum {
+    DESCRIPTION_SIZE = 96,
+    MOST_USUAL_SHARED_INPUTS = 32, /* more are likely the nodes of another mesh */
+};
 
 static size_t width_of(const recording *record)
 {
@@ -72,6 +75,10 @@ static outcome load_inputs(recording *record, const run_options *run, frame_rang
     TRY(check_rows(inputs, run->inputs, range.end));
     record->layout = per_node ? TKGCN_INPUTS_PER_NODE : TKGCN_INPUTS_SHARED;
     record->input_count = per_node ? tkgcn_series_channel_count(inputs) : frame_length(inputs);
+    if (!per_node && record->input_count > MOST_USUAL_SHARED_INPUTS)
+        complain("note: %s has %zu values per frame, not one for each of the %zu nodes, so they are taken "
+                 "for inputs of the whole mesh",
+                 run->inputs, record->input_count, record->node_count);
     return read_frames(inputs, run->inputs, range, &record->inputs);
 }
 

@@ -65,6 +65,12 @@ class Inputs(Case):
                 (facts["inputs"], facts["inputs_per_node"], facts["shortest_prompt"]), (1, per_node, 1)
             )
 
+    def test_the_field_of_another_mesh_gets_a_note(self):
+        save("wide.npy", (FRAMES, NODES + 1), wave(range(FRAMES), NODES + 1))
+        for name, is_noted in [("wide", True), ("a_u", False), ("a_field", False)]:
+            notes = succeed(f"train {LINEAR} --series a.npy --inputs {name}.npy --out noted").stderr
+            self.assertEqual("inputs of the whole mesh" in notes, is_noted)
+
     def test_inputs_that_do_not_fit(self):
         save("unknown.npy", (FRAMES, 1), [0] * 55 + [math.nan] * 5)
         save("foreign.npy", (FRAMES, 5, 1), [0] * 5 * FRAMES)
