@@ -18,7 +18,7 @@ typedef struct tkgcn_model tkgcn_model;
 
 /** Called after each training step, on the thread that called tkgcn_model_fit().
  *  @param stage  A static name, such as "codec" or "stepper". While settings are being chosen it is "search"
- *                or "choice", with the validation error as the loss, or the name of a trial.
+ *                or "choice", with a validation error as the loss, or the name of a trial.
  *  @param step   The steps done in this stage, from 1 to @p step_count.
  *  @return 0 to go on, anything else to cancel. */
 typedef int32_t (*tkgcn_progress_callback)(void *user, const char *stage, int64_t step, int64_t step_count,

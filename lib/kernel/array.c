@@ -238,7 +238,10 @@ static void integrate(float *next, const float *state, const float *change, cons
 static void relax(float *next, const float *state, const float *target, const float *gate, float rate,
                   size_t length)
 {
-    FOR_VECTORS(length, PUT(next, GET(state) + rate * sigmoid(GET(gate)) * (GET(target) - GET(state))));
+    FOR_VECTORS(length, {
+        vector moved = GET(state) + rate * sigmoid(GET(gate)) * (GET(target) - GET(state));
+        PUT(next, minimum(splat(100), maximum(splat(-100), moved)));
+    });
 }
 
 static void relax_backward(float *d_state, float *d_target, float *d_gate, const float *state,

@@ -64,7 +64,8 @@ typedef struct {
     /* next = state + rate x (change + flux), kept within `low` and `high`. `flux` may be NULL. */
     void (*integrate)(float *next, const float *state, const float *change, const float *flux, float rate,
                       float low, float high, size_t length);
-    /* next = state + rate x sigmoid(gate) x (target - state). */
+    /* next = state + rate x sigmoid(gate) x (target - state), kept within 100 of 0 so that it cannot
+     * overflow. */
     void (*relax)(float *next, const float *state, const float *target, const float *gate, float rate,
                   size_t length);
     /* Turns d_state from the gradient of `next` into that of `state`, and writes the other two. */

@@ -1,6 +1,7 @@
 /* The local rule through time: one step of a stream, or samples unrolled for training. */
 #include "nn/local_rule.h"
 
+#include <math.h>
 #include <string.h>
 
 enum { STREAM_GRAIN = 7 * TK_RULE_TILE };
@@ -132,6 +133,15 @@ static void unroll_forward(tk_operation *base)
     tk_parallel_for(&base->tape->context, ((local *)base)->states->rows, 1, unroll_sample, base);
 }
 
+/* Through an unstable roll-out the gradient grows without bound. Only its direction is of use then. */
+static void limit_gradient(const tk_rule *rule, float *gradient)
+{
+    const double largest = 1e3,
+                 norm = sqrt(rule->tape->array->distance(gradient, NULL, true, rule->state_length));
+    if (norm > largest)
+        rule->tape->array->combine(gradient, gradient, (float)(largest / norm), false, rule->state_length);
+}
+
 static void unroll_sample_backward(const void *job, tk_chunk chunk)
 {
     const local *op = job;
@@ -145,8 +155,10 @@ static void unroll_sample_backward(const void *job, tk_chunk chunk)
             op->base.output->gradient + (chunk.index * op->most_steps + step) * op->base.output->columns;
         spread(rule, m.gradient, dy, rule->shape.channels, step + 1 >= sample.forced);
         const tk_rule_drive drive = read_token(rule, sample.first + step * op->token_length, m.drive, NULL);
-        for (size_t i = (step + 1) * substeps; i-- > step * substeps;)
+        for (size_t i = (step + 1) * substeps; i-- > step * substeps;) {
             tk_rule_backward(rule, drive, m.states + i * rule->state_length, m.gradient, m.sums, m.work);
+            limit_gradient(rule, m.gradient);
+        }
     }
 }
 

@@ -111,7 +111,7 @@ static tkgcn_status choose(const tk_training *training, bool first_time)
         c.preset = candidates[i];
         TK_TRY(try_candidate(&c, &error));
         TK_TRY(tk_report(training, "choice", (int64_t)i + 1, TK_COUNT(candidates), error));
-        if (error < best)
+        if (error < 0.8 * best) /* a few roll-outs are too noisy to prefer a larger model for less */
             best = error, chosen = candidates[i], c.deadline = deadline;
     }
     if (!chosen)

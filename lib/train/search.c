@@ -69,13 +69,13 @@ tkgcn_status tk_search(const tk_training *training, const tk_stage *stage, const
         return TK_FAIL(TKGCN_ERROR_CONFIG, "the %s's candidates have more than %d combinations", stage->name,
                        MOST_COMBINATIONS);
     size_t chosen = 0;
-    double best = INFINITY;
+    double best = INFINITY, least = INFINITY;
     for (size_t index = 0;
          index < count && tk_unheld_frames(settings, training->dataset) < training->dataset->frame_count;
          index++) {
         double error = INFINITY;
         TK_TRY(try_combination(training, stage, keys, index, &error));
-        TK_TRY(tk_report(training, "search", (int64_t)index + 1, (int64_t)count, error));
+        TK_TRY(tk_report(training, "search", (int64_t)index + 1, (int64_t)count, least = fmin(least, error)));
         if (index == 0)
             error *= 1 - settings->validation.margin;
         if (error < best)

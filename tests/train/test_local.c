@@ -298,6 +298,20 @@ static void a_hub_with_far_more_edges_than_the_other_nodes_stays_stable(void **s
     tkgcn_model_release(model);
 }
 
+static void an_unstable_rule_neither_overflows_nor_ends_the_training(void **state)
+{
+    (void)state;
+    tkgcn_model *model = create_local(
+        create_ring(), CHANNELS, "{local: {hidden: 2, first_unroll: 26}, stepper: {steps: 30, rate: 10}}");
+    const float *frames = **pace(1, LENGTH)->frames;
+    tkgcn_dataset *dataset = NULL;
+    assert_ok(tkgcn_dataset_create(frames, (size_t)LENGTH * FRAME, NODES, CHANNELS, 1, &dataset));
+    assert_ok(tkgcn_model_fit(model, dataset, NULL, NULL));
+    assert_true(tkgcn_model_is_finished(model));
+    tkgcn_dataset_release(dataset);
+    tkgcn_model_release(model);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -308,6 +322,7 @@ int main(void)
         cmocka_unit_test(a_stream_takes_the_steps_that_training_unrolls),
         cmocka_unit_test(a_twin_gives_intervals_and_leaves_the_weights_alone),
         cmocka_unit_test(a_hub_with_far_more_edges_than_the_other_nodes_stays_stable),
+        cmocka_unit_test(an_unstable_rule_neither_overflows_nor_ends_the_training),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
