@@ -3,6 +3,7 @@
 #include "train/validation.h"
 
 #include <math.h>
+#include <string.h>
 #include <time.h>
 
 /* Cheapest first, so that a short budget still has a choice. */
@@ -111,7 +112,9 @@ static tkgcn_status choose(const tk_training *training, bool first_time)
         c.preset = candidates[i];
         TK_TRY(try_candidate(&c, &error));
         TK_TRY(tk_report(training, "choice", (int64_t)i + 1, TK_COUNT(candidates), error));
-        if (error < 0.8 * best) /* a few roll-outs are too noisy to prefer a larger model for less */
+        /* The local rule is sharp at first and then wholly wrong, unless it knows what drives the series.
+         * Short roll-outs flatter it, so it must lead clearly. */
+        if (error * (strcmp(c.preset, "local") == 0 ? 2 : 1) < best)
             best = error, chosen = candidates[i], c.deadline = deadline;
     }
     if (!chosen)
