@@ -42,7 +42,7 @@ static double phase_of(const tk_settings *settings, int64_t frame_number)
 
 float *tk_profile_row(const tk_driver *driver, int64_t frame_number)
 {
-    const size_t bins = tk_profile_bins(driver->network->settings);
+    const size_t bins = tk_max(1, tk_profile_bins(driver->network->settings));
     const size_t bin =
         (size_t)llround(phase_of(driver->network->settings, frame_number) * (double)bins) % bins;
     return driver->profile + bin * (driver->network->frame_length + 1);

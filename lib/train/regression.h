@@ -16,7 +16,7 @@ typedef struct {
 } tk_regression_data;
 
 tkgcn_status tk_fit_linear(const tk_regression_data *data);
-tkgcn_status tk_fit_kernel(const tk_regression_data *data);
+tkgcn_status tk_fit_kernel(const tk_regression_data *all);
 
 /* Writes the targets' mean over the samples, or zeros if not `centred`, and the targets less it, as
  * [latent][sample]. */
