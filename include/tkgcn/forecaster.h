@@ -38,7 +38,9 @@ TKGCN_API tkgcn_status tkgcn_forecaster_set_frame_number(tkgcn_forecaster *forec
 
 /** Appends true frames, oldest first, to those observed or forecast so far. A value that is NaN is missing:
  *  it is interpolated from the other frames of the call, or else forecast.
- *  @param length  The number of values in @p frames: one or more whole frames. */
+ *  @param length  The number of values in @p frames: one or more whole frames.
+ *  @return TKGCN_ERROR_ARGUMENT if the frames lie so far from the training data that their units must differ.
+ */
 TKGCN_API tkgcn_status tkgcn_forecaster_observe(tkgcn_forecaster *forecaster, const float *frames,
                                                 size_t length);
 

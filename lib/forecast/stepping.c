@@ -156,6 +156,26 @@ static tkgcn_status observe(tkgcn_forecaster *f, const float *frames, const floa
     return TKGCN_OK;
 }
 
+/* Millivolts given to a model of values from 0 to 1 would be forecast as nonsense, with no other sign. */
+static tkgcn_status check_units(const tkgcn_forecaster *f, const float *frames, size_t count)
+{
+    const float farthest = 50; /* in the scaler's deviations or ranges */
+    const tk_scaler scaler = f->encoder.input_scaler;
+    size_t known = 0, far = 0;
+    for (size_t frame = count - tk_min(count, f->network->memory.fewest); frame < count; frame++)
+        for (size_t i = 0; i < scaler.length; i++) {
+            const float gap = fabsf(frames[frame * scaler.length + i] - scaler.offset[i]);
+            known += !isnan(gap);
+            far += gap > farthest * scaler.scale[i];
+        }
+    if (2 * far > known && f->network->settings->scaling != TK_SCALING_NONE)
+        return TK_FAIL(TKGCN_ERROR_ARGUMENT,
+                       "most of the newest values lie over %g times the spread of the training frames away "
+                       "from them; are they in other units?",
+                       farthest);
+    return TKGCN_OK;
+}
+
 tkgcn_status tkgcn_forecaster_observe_driven(tkgcn_forecaster *forecaster, const float *frames, size_t length,
                                              const float *inputs, size_t inputs_length)
 {
@@ -165,6 +185,7 @@ tkgcn_status tkgcn_forecaster_observe_driven(tkgcn_forecaster *forecaster, const
     const tk_network *network = forecaster->network;
     TK_TRY(tk_check_frames(frames, NULL, length, network->node_count, network->channel_count));
     TK_TRY(check_drive(forecaster, inputs, inputs_length, length / network->frame_length));
+    TK_TRY(check_units(forecaster, frames, length / network->frame_length));
     tk_forecaster_begin(forecaster);
     return tk_forecaster_end(forecaster, observe(forecaster, frames, inputs, length / network->frame_length));
 }

@@ -191,6 +191,16 @@ static void bad_arguments_leave_the_forecaster_as_it_was(void **state)
     assert_next(f, s->expected, 3);
 }
 
+static void a_prompt_in_other_units_is_refused(void **state)
+{
+    setting *s = *state;
+    for (size_t i = 0; i < PROMPT; i++)
+        s->frames[i] = 1000 * s->frames[i] + 100;
+    assert_fails(tkgcn_forecaster_observe(s->forecaster, s->frames, PROMPT), TKGCN_ERROR_ARGUMENT,
+                 "other units");
+    assert_next(s->forecaster, s->expected, 3);
+}
+
 static void a_frame_too_large_to_encode_leaves_no_trace(void **state)
 {
     setting *s = *state;
@@ -269,6 +279,7 @@ int main(void)
         PROMPTED(a_damaged_or_foreign_snapshot_is_refused),
         PROMPTED(a_short_prompt_is_refused_and_can_be_completed),
         PROMPTED(bad_arguments_leave_the_forecaster_as_it_was),
+        PROMPTED(a_prompt_in_other_units_is_refused),
         PROMPTED(a_frame_too_large_to_encode_leaves_no_trace),
         PROMPTED(a_diverged_forecast_returns_to_its_start),
         PROMPTED(a_forecaster_keeps_the_weights_that_it_was_created_with),
