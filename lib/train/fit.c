@@ -4,20 +4,32 @@
 
 #include <string.h>
 
-/* Scores the stepper, and keeps its weights if they are the best yet. They and their record follow the
- * moments in the optimizer's state, so a resumed run stops where an unbroken one would. */
+/* The best weights and their record follow the moments in the optimizer's state, so a resumed run stops where
+ * an unbroken one would. A step may move that state. */
+static float *best_weights(const tkgcn_optimizer *optimizer)
+{
+    return optimizer->model->state.optimizer_state->values + optimizer->moments_length;
+}
+
+static float *score_record(const tkgcn_optimizer *optimizer)
+{
+    return best_weights(optimizer) + tk_learned_length(&optimizer->tape);
+}
+
+/* Scores the stepper, and keeps its weights if they are the best yet. */
 static tkgcn_status score_weights(const tk_training *training, const tkgcn_optimizer *optimizer)
 {
     tk_model_state *state = &training->model->state;
     const size_t length = tk_learned_length(&optimizer->tape);
     double error = 0;
     TK_TRY(tk_validate(training->model, training->dataset, optimizer->dataset->frame_count, &error));
-    float *kept = state->optimizer_state->values + optimizer->moments_length, *record = kept + length;
+    float *record = score_record(optimizer);
     if (record[TK_SCORES_TAKEN]++ > 0 && (float)error > record[TK_BEST_SCORE]) {
         record[TK_SCORES_SINCE_BEST]++;
         return TKGCN_OK;
     }
-    memcpy(kept, state->weights->values + optimizer->tape.learned_begin, length * sizeof(float));
+    memcpy(best_weights(optimizer), state->weights->values + optimizer->tape.learned_begin,
+           length * sizeof(float));
     record[TK_BEST_SCORE] = (float)error;
     record[TK_SCORES_SINCE_BEST] = 0;
     return TKGCN_OK;
@@ -56,8 +68,7 @@ static tkgcn_status run_stage(const tk_training *training, tkgcn_optimizer *opti
         TK_TRY(forget_losses(state));
     while (state->step < step_count) {
         if (validates && settings->validation.patience > 0 &&
-            state->optimizer_state->values[optimizer->moments_length + length + TK_SCORES_SINCE_BEST] >=
-                (float)settings->validation.patience)
+            score_record(optimizer)[TK_SCORES_SINCE_BEST] >= (float)settings->validation.patience)
             break;
         double loss = 0;
         TK_TRY(tkgcn_optimizer_backward(optimizer, NULL, 0, &loss));
@@ -67,12 +78,11 @@ static tkgcn_status run_stage(const tk_training *training, tkgcn_optimizer *opti
             TK_TRY(score_weights(training, optimizer));
         TK_TRY(tk_report(training, optimizer->stage->name, state->step, step_count, loss));
     }
-    if (!validates ||
-        state->optimizer_state->values[optimizer->moments_length + length + TK_SCORES_TAKEN] == 0)
+    if (!validates || score_record(optimizer)[TK_SCORES_TAKEN] == 0)
         return TKGCN_OK;
     TK_TRY(tk_model_state_unlock(state));
-    memcpy(state->weights->values + optimizer->tape.learned_begin,
-           state->optimizer_state->values + optimizer->moments_length, length * sizeof(float));
+    memcpy(state->weights->values + optimizer->tape.learned_begin, best_weights(optimizer),
+           length * sizeof(float));
     return TKGCN_OK;
 }
 
